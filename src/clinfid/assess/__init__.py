@@ -1,0 +1,1 @@
+"""Assessors judge an output against a specification and return verdicts. They compute no score."""

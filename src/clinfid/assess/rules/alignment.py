@@ -1,0 +1,57 @@
+"""Settling the units that both texts share, so that only the rest needs matching."""
+
+from rapidfuzz.distance import Levenshtein
+
+from clinfid.assess.rules.view import View
+from clinfid.extract.scope import HEDGES, NEGATIONS
+from clinfid.model.terms import CONTENT, Term
+from clinfid.model.units import Unit
+
+_ALIGNED = CONTENT | NEGATIONS | HEDGES | {"affirmation"}
+MIN_RUN = 3
+
+
+def align(source: View, output: View) -> None:
+    ours, theirs = ([term for term in view.reading.terms if term.concept.kind in _ALIGNED] for view in (source, output))
+    spoken = source.reading.conversation or output.reading.conversation
+    keys = ([term.concept.key for term in terms] for terms in (ours, theirs))
+    runs: dict[Term, int] = {}
+    for run, block in enumerate(Levenshtein.opcodes(*keys).as_matching_blocks()):
+        if block.size >= MIN_RUN or spoken or block.size == len(ours) == len(theirs):
+            left, right = ours[block.a : block.a + block.size], theirs[block.b : block.b + block.size]
+            source.twins.update(zip(left, right, strict=True))
+            output.twins.update(zip(right, left, strict=True))
+            runs.update(dict.fromkeys(left + right, run))
+    for view, other in ((source, output), (output, source)):
+        _settle(view, other, runs, spoken)
+
+
+def reads_freely(view: View) -> bool:
+    """Whether the text's own punctuation is too little, or too much a transcriber's guess, to fix a cue's scope."""
+    return view.reading.conversation or not view.reading.punctuated
+
+
+def _settle(view: View, other: View, runs: dict[Term, int], spoken: bool) -> None:
+    statements = {unit.statement: place for place, unit in enumerate(other.units)}
+    twins, owner = view.twins, other.owner
+    expected = 0
+    for place, unit in enumerate(view.units):
+        twin = next((owner[twins[term]] for term in unit.terms if twins.get(term) in owner), None)
+        expected = expected if twin is None else twin
+        view.expected.append(expected)
+        same = statements.get(unit.statement)
+        if twin is not None and (other.units[twin].statement == unit.statement or _in_place(unit, view, runs, spoken)):
+            counterpart = other.units[twin]
+            if counterpart.statement == unit.statement or (spoken and _cues_kept(counterpart, other)):
+                same = twin
+        if same is not None:
+            view.counterpart[place] = same
+            view.settled.add(place)
+
+
+def _cues_kept(unit: Unit, view: View) -> bool:
+    return all(cue is None or cue in view.twins for cue in (unit.cue, unit.hedge))
+
+
+def _in_place(unit: Unit, view: View, runs: dict[Term, int], spoken: bool) -> bool:
+    return spoken and not unit.answered and all(term in runs for term in unit.terms) and _cues_kept(unit, view)

@@ -1,0 +1,197 @@
+"""Comparing what a unit and its counterpart say about the same thing: polarity, certainty, side and person."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from clinfid.assess.rules.alignment import reads_freely
+from clinfid.assess.rules.residue import regions
+from clinfid.assess.rules.view import View, stated_in
+from clinfid.extract.scope import HEDGES, NEGATIONS
+from clinfid.model.terms import Term
+from clinfid.model.units import Unit
+
+
+class Mismatch(Struct, frozen=True, gc=False):
+    attribute: str
+    ours: Term | None
+    theirs: Term | None
+    grounds: dict[str, float]
+
+
+class Attributes:
+    """One unit against its counterpart."""
+
+    def __init__(self, view: View, other: View, place: int) -> None:
+        self._view, self._other, self._place = view, other, place
+        self._counterpart = view.counterpart[place]
+        self.unit, self.theirs = view.units[place], other.units[self._counterpart]
+        atoms = other.atoms[self._counterpart]
+        self._same_thing = stated_in(self.unit.head.concept, atoms) or stated_in(
+            self.theirs.head.concept, view.atoms[place]
+        )
+        self._free = reads_freely(view) or reads_freely(other)
+        self._taken = self._counterpart in other.settled and other.counterpart[self._counterpart] != place
+        self.ambiguous = False
+
+    def mismatches(self) -> Iterator[Mismatch]:
+        for check in (
+            self._answer,
+            self._polarity,
+            self._certainty,
+            self._side,
+            self._person,
+            self._order,
+            self._values,
+        ):
+            if mismatch := check():
+                yield mismatch
+
+    def _region(self) -> list[int]:
+        found = regions(self._view, self._other, self._place) | {self._counterpart}
+        return sorted({near for place in found for near in self._other.window(place)})
+
+    def _cues(self, kinds: frozenset[str]) -> tuple[int, int]:
+        ours = self._view.terms_in(self._view.window(self._place))
+        theirs = self._other.terms_in(self._other.window(self._counterpart))
+        return sum(t.concept.kind in kinds for t in ours), sum(t.concept.kind in kinds for t in theirs)
+
+    def _answer(self) -> Mismatch | None:
+        """A lost "No." is an error."""
+        unit, theirs, cue = self.unit, self.theirs, self.unit.cue
+        if not unit.answered or cue is None or cue in self._view.twins or theirs.answered:
+            return None
+        if theirs.certainty != "asked" and self._other.reading.punctuated and not self._other.reading.conversation:
+            return None
+        following = self._other.terms_after(theirs.terms[-1])
+        if any(term.concept.kind == cue.concept.kind for term in following):
+            return None
+        return Mismatch("answer", cue, None, {"answer": 1, "answer no": unit.polarity == "absent"})
+
+    def _polarity(self) -> Mismatch | None:
+        unit, theirs = self.unit, self.theirs
+        if unit.polarity == theirs.polarity or "asked" in (unit.certainty, theirs.certainty):
+            return None
+        we_deny = unit.polarity == "absent"
+        denial, claim = (unit, theirs) if we_deny else (theirs, unit)
+        denying, claiming = (self._view, self._other) if we_deny else (self._other, self._view)
+        claimed = claiming.atoms[self._counterpart if we_deny else self._place]
+        shared = [term for term in denial.focus if stated_in(term.concept, claimed)]
+        if not shared or (denial.answered and not claim.answered and claiming.reading.conversation):
+            return None
+        if any(t.concept.value == "normal" for t in claim.terms) and not any(t.concept.axis == "state" for t in shared):
+            return None
+        agreeing = any(self._agrees(near, shared) for near in self._region() if near != self._counterpart)
+        ours, others = self._cues(NEGATIONS)
+        if self._free and (claim.ambiguous or denial.ambiguous or denial.cue in denying.twins) and min(ours, others):
+            self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
+            return None
+        head = stated_in(claim.head.concept, denying.atoms[self._place if we_deny else self._counterpart])
+        whole = all(stated_in(term.concept, self._other.atoms[self._counterpart]) for term in unit.terms)
+        grounds: dict[str, float] = {
+            "polarity": 1,
+            "polarity, some of the focus": len(shared) < len(denial.focus),
+            "polarity, of a weak word": shared[0].concept.kind in ("plain", "site", "quantity"),
+            "polarity, other head": not head,
+            "polarity, agrees nearby": agreeing,
+            "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
+            "polarity, as many cues": ours == others,
+            "polarity, counterpart taken": self._taken,
+            "polarity, taken and different": self._taken and not whole,
+            "polarity, claim hedged": claim.certainty != "definite",
+            "polarity, claim has other negation": min(ours, others) > 0,
+        }
+        return Mismatch("polarity", unit.cue or unit.head, theirs.cue or theirs.head, grounds)
+
+    def _agrees(self, place: int, terms: list[Term]) -> bool:
+        atoms = self._other.atoms[place]
+        return self._other.units[place].polarity == self.unit.polarity and any(
+            stated_in(t.concept, atoms) for t in terms
+        )
+
+    def _certainty(self) -> Mismatch | None:
+        unit, theirs = self.unit, self.theirs
+        levels = {unit.certainty, theirs.certainty}
+        if len(levels) == 1 or "asked" in levels or unit.answered or theirs.answered or not self._same_thing:
+            return None
+        if unit.hedge in self._view.twins or theirs.hedge in self._other.twins:
+            return None
+        hedged = unit if unit.certainty != "definite" else theirs
+        grounds: dict[str, float] = {
+            "certainty": 1,
+            "certainty, both hedge nearby": min(self._cues(HEDGES)) > 0 and "definite" in levels,
+            "certainty, of no finding": not hedged.of_kind("finding", "unknown"),
+            "certainty, counterpart taken": self._taken,
+            "certainty, denied": "absent" in (unit.polarity, theirs.polarity),
+        }
+        return Mismatch("certainty", unit.hedge or unit.head, theirs.hedge or theirs.head, grounds)
+
+    def _side(self) -> Mismatch | None:
+        """Sides that come from a label or from "bilateral"; a unit's own side is compared as a term."""
+        ours, theirs = self.unit.side, self.theirs.side
+        if not ours or not theirs or ours.concept.key == theirs.concept.key or not self._same_thing:
+            return None
+        if "both" in ours.concept.marks or _is_one_of_two(self._view, self._place):
+            if any(ours.concept.key in self._other.atoms[near] for near in self._region()):
+                return None
+            return Mismatch("side", ours, theirs, {"side, one of both": 1})
+        if ours in self.unit.terms and theirs in self.theirs.terms:
+            return None
+        return Mismatch("side", ours, theirs, {"side, from a label": 1, "side, counterpart taken": self._taken})
+
+    def _person(self) -> Mismatch | None:
+        ours, theirs = self.unit.person, self.theirs.person
+        if (
+            not self._same_thing
+            or not self.unit.of_kind("finding", "drug", "procedure", "unknown")
+            or not (ours or theirs)
+        ):
+            return None
+        if (
+            ours
+            and theirs
+            and (stated_in(ours.concept, theirs.concept.atoms) or stated_in(theirs.concept, ours.concept.atoms))
+        ):
+            return None
+        named, atoms = (
+            (ours, self._other.around(self._counterpart)) if ours else (theirs, self._view.around(self._place))
+        )
+        assert named
+        grounds: dict[str, float] = {
+            "person": 1,
+            "person, another": bool(ours and theirs),
+            "person, named nearby": stated_in(named.concept, atoms),
+            "person, family": named.concept.value == "family",
+        }
+        return Mismatch("person", ours or self.unit.head, theirs or self.theirs.head, grounds)
+
+    def _order(self) -> Mismatch | None:
+        """ "A before B" against "B before A"."""
+        ours, theirs = self.unit.on_axis("order"), self.theirs.on_axis("order")
+        if len(ours) != 1 or len(theirs) != 1 or ours[0].concept.key != theirs[0].concept.key:
+            return None
+        earlier, later = self._view.flanks(ours[0])
+        their_earlier, their_later = self._other.flanks(theirs[0])
+        turned = (
+            earlier & their_later and later & their_earlier and not (earlier & their_earlier and later & their_later)
+        )
+        return Mismatch("order", ours[0], theirs[0], {"order turned": 1}) if turned else None
+
+    def _values(self) -> Mismatch | None:
+        """The same numbers in another order (80/120), and a dose that lost its unit."""
+        for ours in self.unit.of_kind("quantity"):
+            for theirs in self.theirs.of_kind("quantity"):
+                one, other = ours.quantity, theirs.quantity
+                assert one and other
+                reordered = one.values != other.values and sorted(one.values) == sorted(other.values)
+                if reordered and one.shape == other.shape and one.shape in ("ratio", "sum", "range"):
+                    return Mismatch("value", ours, theirs, {"value": 1})
+                dose = one.dimension in ("mass", "activity") and self.unit.head.concept.kind == "drug"
+                if dose and one.values == other.values and not other.unit and self._view.is_source:
+                    return Mismatch("unit", ours, theirs, {"unit lost": 1})
+        return None
+
+
+def _is_one_of_two(view: View, place: int) -> bool:
+    unit: Unit = view.units[place]
+    return any(near is not unit and near.span == unit.span for near in view.units[max(0, place - 1) : place + 2])

@@ -1,0 +1,125 @@
+"""Two readings compared: the stages of the rules, in order."""
+
+from clinfid.assess.rules.alignment import align
+from clinfid.assess.rules.attributes import Attributes
+from clinfid.assess.rules.counterparts import find_counterparts
+from clinfid.assess.rules.evidence import Grounds, Witness, weigh
+from clinfid.assess.rules.kinship import Kinship
+from clinfid.assess.rules.pairing import Pairing
+from clinfid.assess.rules.residue import NEARBY, Residue, find_residue
+from clinfid.assess.rules.view import View
+from clinfid.model.protocol import Matching
+from clinfid.model.terms import Term
+from clinfid.model.units import Reading, Unit
+from clinfid.model.verdicts import Ambiguity, Difference, combined
+from clinfid.text.lexicon import Lexicon
+
+Finding = tuple[bool, Unit | None, tuple[Difference, ...]]
+"""Whether the other text states a unit, the unit there that bears on it, and the differences."""
+
+
+class Comparison:
+    def __init__(self, source: Reading, output: Reading, lexicon: Lexicon, matching: Matching) -> None:
+        self._source, self._output = ours, theirs = View(source, is_source=True), View(output, is_source=False)
+        self._matching = matching
+        self._differences: dict[Unit, list[Difference]] = {}
+        self._evidence: dict[Unit, Unit] = {}
+        self.ambiguities: list[Ambiguity] = []
+        anywhere = matching.reach == "document"
+        align(ours, theirs)
+        find_counterparts(ours, theirs, anywhere)
+        find_counterparts(theirs, ours, anywhere)
+        lost, new = find_residue(ours, theirs, anywhere), find_residue(theirs, ours, anywhere)
+        pairing = Pairing(ours, theirs, lost, new, Kinship(lexicon))
+        self._witness = Witness(ours, theirs, lost, new, pairing, lexicon.words)
+        for view, other in ((ours, theirs), (theirs, ours)):
+            self._evidence |= {view.units[place]: other.units[there] for place, there in view.counterpart.items()}
+        for one, other_one in pairing.swaps:
+            self._record(
+                "owner", one.term, other_one.term, self._witness.swap(one, other_one), one.unit, other_one.unit
+            )
+        for one, other_one in pairing.pairs:
+            attribute, grounds = self._witness.pair(one, other_one)
+            self._record(attribute, one.term, other_one.term, grounds, one.unit, other_one.unit)
+        accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
+        for view, residue in ((ours, lost), (theirs, new)):
+            for one in residue:
+                if one not in pairing.paired and one not in pairing.explained and one.term not in accounted:
+                    self._leftover(view, one)
+        self._link_flips()
+
+    def finding(self, unit: Unit) -> Finding:
+        differences = self._differences.get(unit, ())
+        holds = not differences or combined(differences) < self._matching.report_from
+        return holds, self._evidence.get(unit), () if holds else tuple(differences)
+
+    def _record(self, attribute: str, ours: Term | None, theirs: Term | None, grounds: Grounds, *units: Unit) -> None:
+        grounds = {name: float(value) for name, value in grounds.items() if value}
+        difference = Difference(attribute, ours, theirs, weigh(grounds), grounds)
+        for unit, opposite in zip(units, reversed(units), strict=True):
+            earlier = self._differences.setdefault(unit, [])
+            if unit is not opposite and all(other.evidence < difference.evidence for other in earlier):
+                self._evidence[unit] = opposite
+            earlier.append(difference)
+
+    def _compare_attributes(self, view: View, other: View) -> set[Term | None]:
+        """Returns the terms that the mismatches account for."""
+        accounted: set[Term | None] = set()
+        for place, counterpart in view.counterpart.items():
+            if place in view.settled or view.units[place].span.start < 0:
+                continue
+            check = Attributes(view, other, place)
+            unit, theirs = check.unit, check.theirs
+            for mismatch in check.mismatches():
+                if any(d.attribute == mismatch.attribute for d in self._differences.get(unit, ())):
+                    continue
+                if mismatch.attribute in ("side", "person"):
+                    accounted.update((mismatch.ours, mismatch.theirs))
+                old, new = (mismatch.ours, mismatch.theirs) if view.is_source else (mismatch.theirs, mismatch.ours)
+                mutual = counterpart not in other.settled and mismatch.attribute != "answer"
+                grounds = mismatch.grounds
+                if mismatch.attribute in ("polarity", "certainty", "person"):
+                    grounds = grounds | self._witness.setting(view, unit.head, place, mismatch.attribute)
+                self._record(mismatch.attribute, old, new, grounds, *((unit, theirs) if mutual else (unit,)))
+            if check.ambiguous and view.is_source:
+                message = "Without punctuation, the negation may or may not reach this far."
+                self.ambiguities.append(Ambiguity(message, unit.span, theirs.span))
+        return accounted
+
+    def _leftover(self, view: View, residue: Residue) -> None:
+        term, unit = residue.term, residue.unit
+        terms = (term, None) if view.is_source else (None, term)
+        if residue.found == NEARBY:
+            if view.is_source and (grounds := self._witness.moved(view, residue)):
+                self._record("owner", term, None, grounds, unit)
+        elif not view.is_source and self._faces_hole(residue.place):
+            self.ambiguities.append(Ambiguity("The reference is inaudible here.", None, view.reading.quote(term)))
+        else:
+            self._record("wording", *terms, self._witness.alone(view, residue), unit)
+
+    def _faces_hole(self, place: int) -> bool:
+        source = self._source
+        if not source.holes:
+            return False
+        if not source.units:
+            return True
+        there = self._output.counterpart.get(place, self._output.expected[place])
+        before, after = source.units[max(0, there - 1)], source.units[min(len(source.units) - 1, there + 2)]
+        start = before.span.start if there else -1
+        end = after.span.end if there + 2 < len(source.units) else len(source.reading.text)
+        return any(start <= hole <= end for hole in source.holes)
+
+    def _link_flips(self) -> None:
+        """Two opposite flips in one sentence are a swap: "CD20 positive, CD3 negative" turned around."""
+        flips: dict[tuple[int, str], list[tuple[Unit, Difference]]] = {}
+        for unit in self._source.units:
+            for difference in self._differences.get(unit, ()):
+                if difference.attribute == "polarity":
+                    flips.setdefault((unit.sentence, unit.head.concept.kind), []).append((unit, difference))
+        for found in flips.values():
+            if len(found) == 2 and found[0][0].polarity != found[1][0].polarity:
+                for unit, old in found:
+                    grounds = {"swap": 1.0, "swap polarity": 1.0}
+                    swap = Difference("owner", old.reference, old.output, weigh(grounds), grounds)
+                    for listed in (self._differences[unit], self._differences.get(self._evidence[unit], [])):
+                        listed[:] = [swap if difference is old else difference for difference in listed]

@@ -1,0 +1,1 @@
+"""From any assessor's verdicts to typed errors, their criticality and a case's risk."""

@@ -1,0 +1,82 @@
+"""Applying the protocol's named rules to one change."""
+
+from functools import cached_property
+
+from clinfid.model.protocol import ErrorType, Rule
+from clinfid.model.terms import Term
+from clinfid.model.units import Reading, Unit, role
+from clinfid.model.verdicts import Difference
+
+UNRULED = Rule("no-rule", critical=False)
+
+
+class Circumstances:
+    """What the rules may ask about an error."""
+
+    def __init__(
+        self,
+        reference: Unit | None,
+        output: Unit | None,
+        differences: list[Difference],
+        source: Reading,
+        produced: Reading,
+        evidence: float,
+    ) -> None:
+        self.evidence = evidence
+        self._source = source
+        lost, added = any(d.reference for d in differences), any(d.output for d in differences)
+        sides = [(reference, source, lost or not added), (output, produced, added)]
+        self._units = [(unit, reading) for unit, reading, changed in sides if unit and changed]
+        self._changed = {term for d in differences for term in (d.reference, d.output) if term}
+
+    @cached_property
+    def about(self) -> set[str]:
+        return {term.concept.kind for unit, _ in self._units for term in (unit.head, *unit.terms)}
+
+    @cached_property
+    def marks(self) -> set[str]:
+        marks = {mark for unit, _ in self._units for term in (unit.head, *unit.terms) for mark in term.concept.marks}
+        for unit, reading in self._units:
+            start, end = reading.sentences[unit.sentence]
+            near = [t for t in reading.terms[start:end] if abs(t.start - unit.span.start) < 120]
+            marks |= {f"near {mark}" for term in near for mark in term.concept.marks}
+        holds = {
+            "absent": all(unit.polarity == "absent" for unit, _ in self._units),
+            "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
+            "asked": any(unit.certainty == "asked" for unit, _ in self._units),
+            "whole": any(unit.head in self._changed for unit, _ in self._units),
+            "conversation": self._source.conversation,
+        }
+        return marks | {mark for mark, true in holds.items() if true}
+
+    def classes(self, term: Term | None) -> set[str]:
+        if term is None:
+            return set()
+        owner = next((unit for unit, _ in self._units if term in unit.terms), None)
+        return {term.concept.kind, term.concept.axis, role(term, owner) if owner and term.quantity else ""}
+
+
+def decide(rules: tuple[Rule, ...], kind: ErrorType, difference: Difference, error: Circumstances) -> Rule:
+    changed = error.classes(difference.reference) | error.classes(difference.output) | {difference.attribute}
+    for rule in rules:
+        if (
+            (not rule.types or kind in rule.types)
+            and (not rule.changed or not changed.isdisjoint(rule.changed))
+            and (not rule.about or not error.about.isdisjoint(rule.about))
+            and (not rule.marked or not error.marks.isdisjoint(rule.marked))
+            and error.marks.isdisjoint(rule.unmarked)
+            and (rule.change_below is None or _change(difference) < rule.change_below)
+            and (rule.evidence_below is None or error.evidence < rule.evidence_below)
+        ):
+            return rule
+    return UNRULED
+
+
+def _change(difference: Difference) -> float:
+    """The largest difference between two numbers as a share of the larger; 1 where they cannot be compared."""
+    one, other = (term and term.quantity for term in (difference.reference, difference.output))
+    if not one or not other or len(one.values) != len(other.values):
+        return 1.0
+    comparable = one.dimension == other.dimension and one.base and other.base
+    pairs = zip(one.base, other.base, strict=True) if comparable else zip(one.values, other.values, strict=True)
+    return max(float(abs(a - b) / (max(abs(a), abs(b)) or 1)) for a, b in pairs)

@@ -1,0 +1,50 @@
+"""The `clinfid` command. Each subcommand is a module with `configure` and `run`, loaded only when it is called."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from clinfid.model import VERSION
+from clinfid.model.faults import InputError
+
+COMMANDS = {
+    "demo": "score and explain a bundled example",
+    "score": "find the clinical facts that changed between a reference and an output",
+    "units": "list the clinical information units of a text",
+    "terms": "list the unknown terms behind most errors that need review",
+}
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(
+        prog="clinfid", description="Which clinical facts changed on the way to a document."
+    )
+    parser.add_argument("--version", action="version", version=f"clinfid {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        if arguments and arguments[0] == name:
+            module = import_module(f"clinfid.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output once more on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except (InputError, OSError) as fault:
+        print(f"clinfid: {fault}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status

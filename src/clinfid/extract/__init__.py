@@ -1,0 +1,59 @@
+"""From terms to units."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from clinfid.extract.assembly import assemble
+from clinfid.extract.dialogue import apply_answers, is_question
+from clinfid.extract.sentences import split_sentences
+from clinfid.model.faults import InputError
+from clinfid.model.terms import Term
+from clinfid.model.units import Reading, Unit
+from clinfid.text import concepts
+from clinfid.text.lexicon import Lexicon
+from clinfid.text.reader import read_terms
+
+MAX_CHARACTERS = 2_000_000
+
+
+def read(text: str, lexicon: Lexicon, context: str = "") -> Reading:
+    """The units of a text. `context` is what came before it: it helps reading and is not counted."""
+    if len(text) + len(context) > MAX_CHARACTERS:
+        raise InputError(f"a text of {len(text) + len(context):,} characters is over the limit of {MAX_CHARACTERS:,}")
+    words = lexicon.words
+    passage = read_terms(text, lexicon, in_dialogue="?" in context or "？" in context)
+    terms = passage.terms
+    if context:
+        shift = len(context) + 1
+        earlier = read_terms(context, lexicon, passage.conversation).terms
+        terms = [replace(term, start=term.start - shift, end=term.end - shift) for term in earlier]
+        terms += [Term(concepts.GRAMMAR["stop"], -1, -1, "\n"), *passage.terms]
+    sentences = split_sentences(text, terms, words)
+    units: list[list[Unit]] = []
+    side = None
+    for number, sentence in enumerate(sentences):
+        asked = sentence.questioning and is_question(sentence, passage.conversation, words)
+        punctuated = passage.punctuated or sentence.terms[0].start < 0
+        found, side = assemble(text, sentence, number, words, punctuated, asked, None if sentence.opens_line else side)
+        units.append(found)
+    apply_answers(text, sentences, units, words)
+    return Reading(
+        text,
+        lexicon.language.code,
+        tuple(terms),
+        tuple(_count_once(unit for found in units for unit in found)),
+        tuple(sentence.place for sentence in sentences),
+        passage.punctuated,
+        passage.conversation,
+    )
+
+
+def _count_once(units: Iterator[Unit]) -> Iterator[Unit]:
+    seen = set()
+    for unit in units:
+        if unit.span.start < 0 or unit.statement in seen or not unit.stated:
+            yield replace(unit, counted=False)
+        else:
+            seen.add(unit.statement)
+            yield unit

@@ -1,0 +1,123 @@
+"""Phrases to units, each with its polarity, certainty, side and person."""
+
+from msgspec.structs import replace
+
+from clinfid.extract.phrases import Phrase, Phrases
+from clinfid.extract.scope import NEGATIONS, Scopes
+from clinfid.extract.sentences import Sentence
+from clinfid.model.terms import CLINICAL, Span, Term
+from clinfid.model.units import Certainty, Unit
+from clinfid.text import concepts
+from clinfid.text.vocabulary import Vocabulary
+
+_RANKS = {"finding": 9, "drug": 8, "procedure": 7, "device": 7, "substance": 6, "test": 6, "quality": 5, "unknown": 4}
+_RANKS |= {"plain": 3, "contrast": 2, "site": 1, "quantity": 0}
+_PREDICATES = {"trend": 6.5, "progress": 9.5, "level": 6.5, "state": 6.5, "action": 6.5}
+"""What a negation bears on in "ST not raised" is the predicate, not the thing."""
+
+
+def rank(term: Term) -> float:
+    concept = term.concept
+    return -1 if concept.axis == "side" or "implied" in concept.marks else _RANKS[concept.kind]
+
+
+def foremost(terms: list[Term]) -> tuple[Term, ...]:
+    ranks = [_PREDICATES.get(t.concept.axis, 0) * ("implied" not in t.concept.marks) or rank(t) for t in terms]
+    return tuple(term for term, own in zip(terms, ranks, strict=True) if own == max(ranks))
+
+
+def assemble(
+    text: str, sentence: Sentence, number: int, words: Vocabulary, punctuated: bool, asked: bool, side: Term | None
+) -> tuple[list[Unit], Term | None]:
+    """A sentence's units, and the side that its label hands on to the rest of the line."""
+    terms = [*sentence.heading, *sentence.terms]
+    scopes = Scopes(terms, words, punctuated)
+    if len(terms) > len(sentence.heading) > 0 and not any(term.concept.weight for term in sentence.terms):
+        scopes.negated.update((0, cue) for cue in sentence.terms if cue.concept.kind in NEGATIONS)
+    phrases = Phrases(terms, scopes, words, punctuated)()
+    units: list[Unit] = []
+    person = None
+    for phrase in phrases:
+        own = [terms[place] for place in phrase.places]
+        if phrase.opener == "but" or not punctuated:
+            person = None
+        person = _person(terms, phrase, words) or person
+        sides = _sides(own)
+        if phrase.topic or (sides and side and sides[0].concept.key != side.concept.key):
+            side = sides[0] if phrase.topic and len(sides) == 1 else None
+        focus = foremost([terms[p] for p in phrase.places if p in scopes.negated]) if scopes.negated else ()
+        head = focus[-1] if focus and rank(focus[-1]) > 1 else _head(terms, phrase, words.settings.head_first)
+        cue = next(scopes.negated[p] for p in phrase.places if terms[p] is focus[0]) if focus else None
+        hedge = next((scopes.hedged[p] for p in phrase.places if p in scopes.hedged), None)
+        certainty: Certainty = "asked" if asked else "definite"
+        if not asked and (hedge or (sentence.questioning and phrase is phrases[-1])):
+            certainty = "unlikely" if hedge and hedge.concept.kind == "doubt" else "possible"
+        start, end = _extent(own, cue, terms, phrase)
+        details = [term for term in own if term.concept.axis != "side"]
+        keys = frozenset(term.concept.key for term in (*details, head))
+        each_side: list[Term | None] = [*sides] or [None]
+        for own_side in each_side:
+            held = own_side or side
+            statement = (keys, held and held.concept.key, person and person.concept.key, certainty, bool(focus))
+            units.append(
+                Unit(
+                    Span(start, end, text[start:end] if start >= 0 else ""),
+                    (*details, own_side) if own_side else tuple(details),
+                    head if head.concept.axis != "side" or not own_side else own_side,
+                    number,
+                    (*statement, frozenset(term.concept.key for term in focus)),
+                    "absent" if focus else "present",
+                    certainty,
+                    held,
+                    person,
+                    sentence.section,
+                    focus,
+                    cue,
+                    hedge,
+                    not scopes.ambiguous.isdisjoint(phrase.places)
+                    and (not focus or punctuated or phrase.opener == "and"),
+                )
+            )
+    return units, side
+
+
+def _head(terms: list[Term], phrase: Phrase, head_first: bool) -> Term:
+    own = [terms[place] for place in (*phrase.places, *(phrase.lender.places if phrase.lender else ()))]
+    head = max(own if head_first else reversed(own), key=rank)
+    sites = [term for term in own if term.concept.kind == "site"]
+    return sites[0] if sites and head.concept.kind not in CLINICAL - {"quality"} | {"unknown"} else head
+
+
+def _sides(terms: list[Term]) -> list[Term]:
+    """ "Bilateral" is a left and a right, which share its span."""
+    sides: dict[str, Term] = {}
+    for term in terms:
+        if term.concept.axis == "side":
+            both = term.concept.value == "both"
+            for one in [replace(term, concept=concepts.one_of_both(v)) for v in ("left", "right")] if both else [term]:
+                sides.setdefault(one.concept.value, one)
+    return list(sides.values())
+
+
+def _person(terms: list[Term], phrase: Phrase, words: Vocabulary) -> Term | None:
+    """The relative that a phrase is about, as opposed to one who reports it."""
+    for place in phrase.places:
+        if terms[place].concept.axis == "person":
+            beside = terms[max(0, place - 2) : place + 3]
+            if not any(words.has(term.word, "informs") for term in beside):
+                return terms[place]
+    return None
+
+
+def _extent(own: list[Term], cue: Term | None, terms: list[Term], phrase: Phrase) -> tuple[int, int]:
+    """A unit's quote holds its negation too, unless other list items stand between."""
+    start, end = own[0].start, max(term.end for term in own)
+    if cue:
+        first, last = phrase.places[0], phrase.places[-1]
+        for beside in (reversed(terms[max(0, first - 6) : first]), terms[last + 1 : last + 7]):
+            for term in beside:
+                if term is cue:
+                    start, end = min(start, cue.start), max(end, cue.end)
+                if term is cue or term.concept.weight:
+                    break
+    return start, end

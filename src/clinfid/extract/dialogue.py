@@ -1,0 +1,62 @@
+"""In dialogue the unit is question plus answer: a question alone asserts nothing."""
+
+from msgspec.structs import replace
+
+from clinfid.extract.assembly import foremost
+from clinfid.extract.sentences import Sentence
+from clinfid.model.terms import CLINICAL, Span, Term
+from clinfid.model.units import Unit
+from clinfid.text.vocabulary import Vocabulary
+
+LOOK_BACK = 3
+
+
+def is_question(sentence: Sentence, conversation: bool, words: Vocabulary) -> bool:
+    """In a record, a question mark after a bare diagnosis is a hedge."""
+    return conversation or any(words.has(term.word, "asking") for term in sentence.terms)
+
+
+def apply_answers(text: str, sentences: list[Sentence], units: list[list[Unit]], words: Vocabulary) -> None:
+    """Give each question's units the polarity of the yes or no that follows."""
+    question = None
+    for number, sentence in enumerate(sentences):
+        answer = _answer(sentence, words) if question is not None and number - question <= LOOK_BACK else None
+        if answer and question is not None:
+            either_or = any(term.concept.kind == "or" for term in sentences[question].terms)
+            units[question] = _answered(text, units[question], answer, words.has(answer.word, "no"), either_or)
+            question = None
+        if sentence.questioning and units[number]:
+            question = number
+        elif units[number] and sentence.terms[0].start >= 0:
+            question = None
+
+
+def _answer(sentence: Sentence, words: Vocabulary) -> Term | None:
+    for term in sentence.terms[:3]:
+        if words.has(term.word, "yes") or words.has(term.word, "no"):
+            return term
+        if term.concept.kind not in ("light", "comma", "pause"):
+            break
+    return None
+
+
+def _answered(text: str, asked: list[Unit], answer: Term, denied: bool, either_or: bool) -> list[Unit]:
+    clinical = [unit for unit in asked if unit.of_kind(*CLINICAL, "unknown")] or asked[-1:]
+    answered = []
+    for unit in asked:
+        if unit in clinical:
+            absent = denied or unit.polarity == "absent"
+            in_context = unit.span.start < 0 <= answer.start
+            unit = replace(
+                unit,
+                span=Span(answer.start, answer.end, text[answer.start : answer.end]) if in_context else unit.span,
+                statement=(*unit.statement, "no" if absent else "yes"),
+                polarity="absent" if absent else "present",
+                # A yes to "any nausea or vomiting?" does not say which.
+                certainty="possible" if either_or and not absent else "definite",
+                focus=(unit.focus or foremost(list(unit.terms))) if absent else (),
+                cue=answer,
+                answered=True,
+            )
+        answered.append(unit)
+    return answered

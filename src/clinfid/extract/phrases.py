@@ -1,0 +1,165 @@
+"""Grouping a sentence's terms around their heads, so that each attribute has an owner."""
+
+from clinfid.extract.scope import HEDGES, NEGATIONS, SEPARATORS, Scopes
+from clinfid.model.terms import CONTENT, HEADS, Term
+from clinfid.text.vocabulary import Vocabulary
+
+MAX_TERMS = 9
+MAX_UNPUNCTUATED = 6
+_TRAILING_AXES = frozenset({"route", "schedule", "daytime", "state", "day"})
+_BOUNDARIES = frozenset({"verb", "affirmation"}) | NEGATIONS | HEDGES
+
+
+class Phrase:
+    __slots__ = ("lender", "opener", "places", "topic")
+
+    def __init__(self, places: list[int], opener: str) -> None:
+        self.places, self.opener = places, opener
+        self.lender: Phrase | None = None
+        """The phrase whose head this one leaves unsaid, as "hilar" does in "mediastinal or hilar nodes"."""
+        self.topic = False
+        """Whether it opens with a label such as "Right breast:", whose side holds for what follows."""
+
+
+class Phrases:
+    def __init__(self, terms: list[Term], scopes: Scopes, words: Vocabulary, punctuated: bool) -> None:
+        self._terms, self._scopes, self._punctuated = terms, scopes, punctuated
+        self._head_first, self._spaced = words.settings.head_first, words.settings.spaced
+
+    def __call__(self) -> list[Phrase]:
+        phrases: list[Phrase] = []
+        places: list[int] = []
+        opener = ""
+        for index, term in enumerate(self._terms):
+            kind = term.concept.kind
+            if kind in CONTENT:
+                cut = self._cut(places, index) if places else None
+                if cut:
+                    phrases.append(Phrase(places[:cut], opener))
+                    places, opener = places[cut:], "next"
+                places.append(index)
+            elif kind in SEPARATORS:
+                if places:
+                    phrases.append(Phrase(places, opener))
+                opener = kind if places or kind != "comma" else opener
+                places = []
+        if places:
+            phrases.append(Phrase(places, opener))
+        joined = self._join(phrases) if len(phrases) > 1 else phrases
+        return self._split_tight(joined) if self._scopes.tight else joined
+
+    def _cut(self, places: list[int], index: int) -> int | None:
+        """How many terms stay with the open phrase, if the term at `index` starts another."""
+        terms, term = self._terms, self._terms[index]
+        concept, previous = term.concept, terms[places[-1]]
+        if term.start == previous.start:
+            return None
+        held = [terms[place] for place in places]
+        between = {t.concept.kind for t in terms[places[-1] + 1 : index]}
+        negated = self._scopes.negated
+        if len(places) >= (MAX_TERMS if self._punctuated else MAX_UNPUNCTUATED):
+            return self._modifiers_start(places, index) if concept.kind in HEADS else len(places)
+        if between & _BOUNDARIES and any(p in negated and p not in self._scopes.tight for p in places):
+            return len(places)
+        if concept.axis == "side":
+            return len(places) if any(t.concept.axis == "side" for t in held) else None
+        heads = [t for t in held if t.concept.kind in HEADS]
+        if concept.kind not in HEADS or not heads:
+            return None
+        adjacent = previous is heads[-1] and places[-1] == index - 1
+        if adjacent and concept.kind != "drug" and self._punctuated and self._spaced:
+            return None
+        measured = any(t.quantity and t.start > heads[0].start and t.quantity.shape != "code" for t in held)
+        repeated = any(head.concept.kind == concept.kind for head in heads)
+        if repeated or measured or not (self._punctuated or adjacent or "preposition" in between):
+            return self._modifiers_start(places, index)
+        return None
+
+    def _modifiers_start(self, places: list[int], head: int) -> int:
+        """Where the words that lead up to a head begin."""
+        terms, cut, following = self._terms, len(places), head
+        gaps = zip(range(len(places), 0, -1), reversed(places), [head, *reversed(places)], strict=False)
+        for size, place, after in gaps:
+            if any(term.concept.kind in _BOUNDARIES for term in terms[place + 1 : after]):
+                return size
+            if terms[place].concept.kind in HEADS:
+                break
+        while cut > 1 and places[cut - 1] == following - 1:
+            term = terms[places[cut - 1]]
+            leads = term.concept.axis == "action" or not (
+                self._head_first
+                or term.concept.kind in HEADS
+                or term.concept.axis in _TRAILING_AXES
+                or (
+                    term.quantity
+                    and not (term.quantity.dimension == "length" and terms[head].concept.kind == "finding")
+                )
+            )
+            if not leads:
+                break
+            cut, following = cut - 1, places[cut - 1]
+        return cut
+
+    def _kinds(self, phrase: Phrase) -> set[str]:
+        concepts = (self._terms[place].concept for place in phrase.places)
+        return {"side" if concept.axis == "side" else concept.kind for concept in concepts}
+
+    def _join(self, phrases: list[Phrase]) -> list[Phrase]:
+        """Attach each phrase that has no head of its own."""
+        joined: list[Phrase] = []
+        waiting: Phrase | None = None
+        for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
+            if waiting:
+                phrase.places[:0] = waiting.places
+                phrase.opener, phrase.topic, waiting = waiting.opener, waiting.topic, None
+            kinds = self._kinds(phrase)
+            last = joined[-1] if joined else None
+            headless = not kinds & HEADS
+            if following and len(phrase.places) < MAX_TERMS and self._leads_on(phrase, kinds, following, last):
+                phrase.topic = phrase.topic or following.opener == "colon" or not joined
+                waiting = phrase
+            elif last and headless and self._continues(phrase, kinds, last):
+                last.places += phrase.places
+            else:
+                if last and headless and (phrase.opener in ("and", "or") or not kinds & {"plain", "unknown", "site"}):
+                    phrase.lender = last.lender or last
+                elif last and phrase.opener in ("and", "or") and self._kinds(last) <= {"site", "side", "contrast"}:
+                    last.lender = last.lender or phrase
+                joined.append(phrase)
+        return joined
+
+    def _leads_on(self, phrase: Phrase, kinds: set[str], following: Phrase, last: Phrase | None) -> bool:
+        if following.opener == "colon":
+            return "finding" not in kinds or self._kinds(following) <= {"quantity", "contrast", "quality", "side"}
+        if kinds == {"side"} and following.opener in ("and", "or") and "side" in self._kinds(following):
+            return not (self._head_first and last and phrase.opener in ("and", "or"))
+        opening = (
+            last is None and following.opener in ("comma", "pause") and phrase.places[0] not in self._scopes.negated
+        )
+        return opening and kinds <= {"side", "site"}
+
+    def _continues(self, phrase: Phrase, kinds: set[str], last: Phrase) -> bool:
+        """Whether a phrase without a head only adds details to the one before."""
+        terms, negated = self._terms, self._scopes.negated
+        if kinds == {"side"}:
+            return True
+        if len(last.places) >= MAX_TERMS or not kinds <= {"quantity", "contrast", "quality"} or phrase.opener == "but":
+            return False
+        if any(place in negated or place in self._scopes.hedged for place in (*phrase.places, *last.places)):
+            return False
+        dimensions = {quantity.dimension for place in last.places if (quantity := terms[place].quantity)}
+        return not any((q := terms[place].quantity) and q.dimension in dimensions for place in phrase.places)
+
+    def _split_tight(self, phrases: list[Phrase]) -> list[Phrase]:
+        """A non-enhancing mass is there, and does not enhance."""
+        split: list[Phrase] = []
+        for phrase in phrases:
+            split.append(phrase)
+            tight = [p for p in phrase.places if p in self._scopes.tight and p in self._scopes.negated]
+            rest = [place for place in phrase.places if place not in tight]
+            if tight and any(
+                self._terms[p].concept.kind in ("finding", "quality") or p in self._scopes.negated for p in rest
+            ):
+                phrase.places = rest
+                split += (Phrase([place], "next") for place in tight)
+        return split

@@ -1,0 +1,207 @@
+"""How far a negation or a hedge reaches within a sentence."""
+
+from clinfid.model.terms import CONTENT, HEADS, Term
+from clinfid.text.vocabulary import Vocabulary
+
+NEGATIONS = frozenset({"negation", "negation_after"})
+HEDGES = frozenset({"hedge", "hedge_after", "doubt", "question"})
+LIST_MARKS = frozenset({"comma", "and", "or"})
+SEPARATORS = LIST_MARKS | {"pause", "with", "but", "colon"}
+_ENDS_SCOPE = frozenset({"pause", "with", "but", "colon", "affirmation", "verb"}) | NEGATIONS | HEDGES
+_ASSERTING_AXES = ("state", "action")
+MAX_REACH, OPEN_REACH = 60, 4
+
+
+class Scopes:
+    """For each place in a sentence, the cue that governs it."""
+
+    def __init__(self, terms: list[Term], words: Vocabulary, punctuated: bool) -> None:
+        self._terms, self._words, self._punctuated = terms, words, punctuated
+        self.negated: dict[int, Term] = {}
+        self.hedged: dict[int, Term] = {}
+        self.ambiguous: set[int] = set()
+        self.tight: set[int] = set()
+        """Places negated on their own, as "enhancing" is in "non-enhancing mass"."""
+        for index, term in enumerate(terms):
+            kind = term.concept.kind
+            if kind in NEGATIONS:
+                self._negate(index)
+            elif kind in HEDGES:
+                self.hedged |= dict.fromkeys(self._reach(index, kind == "hedge_after", hedging=True), term)
+
+    def _negate(self, index: int) -> None:
+        terms, cue = self._terms, self._terms[index]
+        following = terms[index + 1] if index + 1 < len(terms) else None
+        weak, backward = "weak" in cue.concept.marks, cue.concept.kind == "negation_after"
+        if following and self._words.has(cue.word, "no") and self._words.has(following.word, "subject"):
+            return
+        if following and following.start == cue.start:
+            places = self._same_wording(index + 1)
+        elif weak and not backward and following and following.concept.kind in CONTENT:
+            places = self._same_wording(index + 1)
+            self.tight.update(places)
+        else:
+            places = self._backward(index) if weak and backward else self._reach(index, backward)
+        if following and following.start == cue.start and len(places) == 1:
+            self.tight.update(places)
+        for place in places:
+            # "No abnormality" is "not not normal".
+            if self.negated.pop(place, None) is None or backward:
+                self.negated[place] = cue
+
+    def _same_wording(self, start: int) -> list[int]:
+        terms, places = self._terms, []
+        for index in range(start, len(terms)):
+            if terms[index].start != terms[start].start or terms[index].concept.kind in SEPARATORS - {"or"}:
+                break
+            if terms[index].concept.kind in CONTENT:
+                places.append(index)
+        return places
+
+    def _reach(self, index: int, backward: bool, hedging: bool = False) -> list[int]:
+        """A cue that finds nothing on its usual side governs the other: "Vegetations were not seen"."""
+        if backward:
+            following = self._terms[index + 1 : index + 2]
+            leads = self._words.has(self._terms[index - 1].word, "leads_to_negation") and index > 0
+            if leads and following and following[0].concept.kind in CONTENT:
+                return self._forward(index, hedging) or []
+            return self._backward(index) or self._forward(index, hedging) or []
+        forward = self._forward(index, hedging)
+        return forward or ([] if forward is None else self._backward(index))
+
+    def _forward(self, cue: int, hedging: bool) -> list[int] | None:
+        """None where another cue takes over, as in "nu are nicio durere"."""
+        terms, places = self._terms, list[int]()
+        has_head = aside = doubtful = False
+        for index in range(cue + 1, min(len(terms), cue + MAX_REACH)):
+            term = terms[index]
+            kind = term.concept.kind
+            if kind in CONTENT:
+                if has_head and not self._punctuated and term.start != terms[index - 1].start:
+                    self._leave_open(index, hedging)
+                    break
+                if not aside and (places or not _is_setting(term)):
+                    places.append(index)
+                    has_head = kind in HEADS
+                    if doubtful:
+                        self.ambiguous.add(index)
+            elif kind == "negation" and index + 1 < len(terms) and terms[index + 1].start == term.start:
+                if places and terms[index + 1].concept.axis != "state":
+                    break
+            elif not places:
+                if kind in NEGATIONS and not hedging:
+                    return None
+                if kind in SEPARATORS - {"with", "colon"}:
+                    break
+            elif kind in _ENDS_SCOPE:
+                break
+            elif kind == "preposition":
+                aside = aside or not self._words.has(term.word, "belonging") or self._has_head(places)
+            elif kind in LIST_MARKS:
+                goes_on = self._list_goes_on(index, places, hedging)
+                if goes_on is False:
+                    break
+                has_head, aside, doubtful = False, False, goes_on is None
+        return places
+
+    def _has_head(self, places: list[int]) -> bool:
+        return any(self._terms[place].concept.kind == "finding" for place in places[-3:])
+
+    def _leave_open(self, start: int, hedging: bool) -> None:
+        """Without punctuation, "no fever cough" may or may not deny the cough."""
+        for index in range(start, start if hedging else min(len(self._terms), start + 2 * OPEN_REACH)):
+            if self._terms[index].concept.kind in _ENDS_SCOPE:
+                break
+            self.ambiguous.add(index)
+
+    def _item(self, start: int) -> tuple[list[Term], int]:
+        end = start
+        while end < min(len(self._terms), start + MAX_REACH) and self._terms[end].concept.kind not in SEPARATORS:
+            end += 1
+        return self._terms[start:end], end
+
+    def _list_goes_on(self, mark: int, places: list[int], hedging: bool) -> bool | None:
+        """Whether the item after a list mark is still governed; None where it may be read either way."""
+        terms = self._terms
+        kind = terms[mark].concept.kind
+        item, end = self._item(mark + 1)
+        if not self._punctuated:
+            item = item[:2]
+        if kind == "or" or terms[mark].word in ("、", "/") or not item:
+            return not (item and item[0].concept.kind == "verb") and not (kind != "or" and _asserts(item))
+        if hedging or _asserts(item) or terms[mark].word in "()[]-":
+            return False
+        bare = not any(term.concept.axis in ("severity", "size", "side") or term.quantity for term in item)
+        if kind == "and":
+            kinds = {terms[place].concept.kind for place in places} & HEADS
+            parallel = not kinds or not HEADS.intersection(t.concept.kind for t in item) - kinds
+            return (self._punctuated or None) if bare and parallel else False
+        items = 1
+        while end < len(terms) and terms[end].concept.kind in LIST_MARKS and items < 12:
+            closing = terms[end].concept.kind
+            later, end = self._item(end + 1)
+            if later and _asserts(later) and closing != "or":
+                break
+            if closing != "comma":
+                return True
+            items += 1
+        findings = self._has_head(places) and any(term.concept.kind == "finding" for term in item)
+        return None if bare and findings and (items > 1 or end == len(terms)) else False
+
+    def _backward(self, cue: int) -> list[int]:
+        terms, places = self._terms, list[int]()
+        in_list = False
+        for index in range(cue - 1, max(-1, cue - MAX_REACH), -1):
+            term = terms[index]
+            kind = term.concept.kind
+            if kind in CONTENT:
+                places.append(index)
+                if not self._punctuated and kind in HEADS:
+                    break
+            elif kind in NEGATIONS or kind == "affirmation":
+                if terms[index + 1].start != term.start:
+                    break
+            elif not places:
+                if kind in SEPARATORS and kind != "colon" and term.word not in "(-":
+                    break
+            elif kind in ("and", "or") or term.word == "、" or (kind == "comma" and in_list):
+                if not self._is_bare_item(index):
+                    break
+                in_list = True
+            elif kind in SEPARATORS or kind == "verb":
+                break
+        return places
+
+    def _is_bare_item(self, mark: int) -> bool:
+        start = mark
+        while start > max(0, mark - MAX_REACH) and self._terms[start - 1].concept.kind not in SEPARATORS:
+            start -= 1
+        item = self._terms[start:mark]
+        described = (
+            bool(item) and item[-1].concept.kind in ("quality", "contrast") and not self._words.settings.head_first
+        )
+        return not described and not any(
+            t.concept.kind in _ENDS_SCOPE or t.quantity or t.concept.axis == "state" for t in item
+        )
+
+
+def _is_setting(term: Term) -> bool:
+    """In "not seen today" the negation passes over "today"."""
+    return term.concept.axis in ("day", "time", "order")
+
+
+def _asserts(item: list[Term]) -> bool:
+    """Whether a list item is a statement of its own."""
+    stated = False
+    for index, term in enumerate(item):
+        kind = term.concept.kind
+        if kind == "verb" and (not stated or any(later.concept.kind in CONTENT for later in item[index : index + 3])):
+            return True
+        if kind in NEGATIONS or kind in HEDGES or term.concept.axis in _ASSERTING_AXES:
+            return True
+        if kind == "affirmation" and not (index and item[index - 1].concept.kind == "verb"):
+            return True
+        if term.quantity and term.quantity.dimension != "time" and term.quantity.shape != "code":
+            return True
+        stated = stated or kind in CONTENT
+    return False

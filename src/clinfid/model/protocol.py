@@ -1,0 +1,73 @@
+"""What must survive, fixed before any output is seen."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from clinfid.model.terms import Span
+from clinfid.model.units import Reading, Unit
+
+ErrorType = Literal["POL", "LAT", "UNIT", "NUM", "REL", "ENTITY", "TEMP", "CERT", "OMI", "ADD"]
+ERROR_TYPES: tuple[ErrorType, ...] = ("POL", "LAT", "UNIT", "NUM", "REL", "ENTITY", "TEMP", "CERT", "OMI", "ADD")
+"""Worst first."""
+
+
+class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    """A named reason to call a change critical or not. It applies when every condition that it gives holds."""
+
+    name: str
+    critical: bool
+    types: tuple[ErrorType, ...] = ()
+    changed: tuple[str, ...] = ()
+    """Kinds, contrast sets or quantity roles of the words that changed."""
+    about: tuple[str, ...] = ()
+    """Kinds of the unit's entity."""
+    marked: tuple[str, ...] = ()
+    """Any of: major, minor, absent, normal, asked, whole, conversation."""
+    unmarked: tuple[str, ...] = ()
+    change_below: float | None = None
+    """Difference between two numbers, as a share of the larger."""
+    evidence_below: float | None = None
+
+
+class Scope(Struct, frozen=True, forbid_unknown_fields=True):
+    """Which units of a source become requirements, and which of those are critical."""
+
+    kinds: tuple[str, ...] = ()
+    """A unit needs a term of one of these kinds; empty means every unit."""
+    questions: bool = True
+    critical_kinds: tuple[str, ...] = ()
+
+
+class Matching(Struct, frozen=True, forbid_unknown_fields=True):
+    """How freely an output may reword its source."""
+
+    reach: Literal["sentence", "document"] = "sentence"
+    """How far from a fact its details may be found."""
+    report_from: float = 0.3
+    """Evidence below this is rewording, not an error."""
+    firm_from: float = 0.7
+    """Evidence below this needs review."""
+
+
+class Protocol(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    task: str
+    require: Scope
+    matching: Matching
+    criticality: tuple[Rule, ...]
+    """Tried in order; the first that applies decides."""
+
+
+class Requirement(Struct, frozen=True, eq=False):
+    quote: Span
+    unit: Unit
+    critical: bool
+
+
+class Specification(Struct, frozen=True, eq=False):
+    """The requirements for one source under one protocol."""
+
+    source: Reading
+    protocol: Protocol
+    requirements: tuple[Requirement, ...]

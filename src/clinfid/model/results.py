@@ -1,0 +1,116 @@
+"""Cases going in, and errors and scores coming out."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from clinfid.model.protocol import ErrorType
+from clinfid.model.terms import Span
+from clinfid.model.verdicts import Ambiguity
+
+
+class Case(Struct, frozen=True):
+    reference: str
+    output: str
+    id: str = ""
+    system: str = ""
+    lang: str | None = None
+    transcript: str | None = None
+    validated: str | None = None
+    context: str = ""
+    group: str | None = None
+    columns: dict[str, Any] = {}
+    """The table's other columns, passed through."""
+    origin: str = ""
+    """File and row, for messages."""
+
+
+class Change(Struct, frozen=True):
+    """The words that differ in one attribute of a unit."""
+
+    type: ErrorType
+    attribute: str
+    reference: Span | None
+    output: Span | None
+
+
+class Error(Struct, frozen=True):
+    """One affected unit. Type, rule and message come from the worst of its changes."""
+
+    type: ErrorType
+    critical: bool
+    needs_review: bool
+    rule: str
+    message: str
+    reference: Span | None
+    output: Span | None
+    changes: tuple[Change, ...] = ()
+    evidence: float = 1.0
+    stage: Literal["inherited", "introduced", "repaired"] | None = None
+
+
+class Counts(Struct, frozen=True):
+    """All that the scores of one comparison are computed from. Counts add up over a corpus."""
+
+    reference_units: int = 0
+    requirements: int = 0
+    satisfied: int = 0
+    critical_failures: int = 0
+    output_units: int = 0
+    supported: int = 0
+    errors: dict[ErrorType, int] = {}
+    critical: dict[ErrorType, int] = {}
+    needs_review: int = 0
+
+
+class Ratio(Struct, frozen=True):
+    count: int = 0
+    total: int = 0
+
+
+class Tally(Struct, frozen=True):
+    """The counts of one case or many, stage by stage."""
+
+    cases: int = 0
+    words: Ratio = Ratio()
+    output: Counts = Counts()
+    transcript: Counts | None = None
+    after_transcript: Counts | None = None
+    """The output's counts in the cases that have a transcript, so that deltas compare like with like."""
+    corrections: Ratio | None = None
+    edits: Ratio | None = None
+
+
+class Scores(Struct, frozen=True, kw_only=True):
+    """A rate over no units or words is None, and so is one whose text was not given."""
+
+    wer: float | None
+    cp: float | None
+    cpr: float | None
+    cif_harmonic: float | None
+    cif_strict: float | None
+    critical_failures: int
+    ccer_100: float | None
+    ccer_100_by_type: dict[ErrorType, float]
+    ccb_100: float | None
+    editing_burden: float | None
+    delta_cif: float | None
+    delta_cif_strict: float | None
+    delta_ccer: float | None
+    counts: Tally
+
+
+class Result(Scores, frozen=True, kw_only=True):
+    """One scored case."""
+
+    id: str
+    system: str
+    lang: str
+    group: str | None
+    risk: float
+    errors: tuple[Error, ...]
+    repaired: tuple[Error, ...]
+    """The transcript's errors that the output no longer has. Their `output` quotes the transcript."""
+    ambiguities: tuple[Ambiguity, ...]
+    columns: dict[str, Any]
+    signature: str

@@ -1,0 +1,87 @@
+"""Clinical information units, and a text read into them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from clinfid.model.terms import Span, Term
+
+Polarity = Literal["present", "absent"]
+Certainty = Literal["definite", "possible", "unlikely", "asked"]
+
+
+class Unit(Struct, frozen=True, eq=False, gc=False):
+    """One clinical assertion."""
+
+    span: Span
+    terms: tuple[Term, ...]
+    head: Term
+    """What the unit is about. An elliptical list item borrows it from the item before."""
+    sentence: int
+    statement: tuple[object, ...]
+    """Equal for two units that say the same thing, in whatever order."""
+    polarity: Polarity = "present"
+    certainty: Certainty = "definite"
+    side: Term | None = None
+    person: Term | None = None
+    """The relative that the unit is about; None for the patient."""
+    section: str = ""
+    focus: tuple[Term, ...] = ()
+    """The terms that a negation or an answer bears on."""
+    cue: Term | None = None
+    """The word that gave the polarity: a negation, or the answer to a question."""
+    hedge: Term | None = None
+    ambiguous: bool = False
+    """Whether a negation before it may or may not reach this far."""
+    answered: bool = False
+    """Whether the words are a question's and the polarity is its answer's."""
+    counted: bool = True
+    """False for a true repeat and for context, which help reading and are not scored."""
+
+    @property
+    def stated(self) -> bool:
+        """False for a unit of nothing but words such as "now" or "continue"."""
+        return any("implied" not in term.concept.marks for term in self.terms)
+
+    def of_kind(self, *kinds: str) -> list[Term]:
+        return [term for term in self.terms if term.concept.kind in kinds]
+
+    def on_axis(self, *axes: str) -> list[Term]:
+        return [term for term in self.terms if term.concept.axis in axes]
+
+
+class Reading(Struct, frozen=True, eq=False):
+    """A text with its terms and units. Terms of the context have negative offsets."""
+
+    text: str
+    lang: str
+    terms: tuple[Term, ...]
+    units: tuple[Unit, ...]
+    sentences: tuple[tuple[int, int], ...]
+    """Each sentence as a slice of `terms`."""
+    punctuated: bool
+    conversation: bool
+
+    @property
+    def counted(self) -> list[Unit]:
+        return [unit for unit in self.units if unit.counted]
+
+    def quote(self, term: Term | None) -> Span | None:
+        return Span(term.start, term.end, self.text[term.start : term.end]) if term and term.start >= 0 else None
+
+
+def role(term: Term, unit: Unit) -> str:
+    """What a quantity is to its unit: size, dose, frequency, duration, date, code, count or result."""
+    assert term.quantity
+    dimension, shape = term.quantity.dimension.partition("/")[0], term.quantity.shape
+    if shape in ("date", "time", "code"):
+        return "code" if shape == "code" else "date"
+    if dimension == "frequency":
+        return dimension
+    if dimension == "time":
+        return "result" if term.quantity.unit in ("s", "ms") else "duration"
+    if unit.head.concept.kind == "drug" or unit.of_kind("drug") or dimension in ("radiation", "tablets", "puffs"):
+        return "dose"
+    if term.quantity.dimension in ("length", "area"):
+        return "size"
+    return "result" if dimension or unit.of_kind("test") else "count"

@@ -1,0 +1,135 @@
+"""What changed, at a glance."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from clinfid.model.results import Error, Result, Scores
+from clinfid.model.terms import Span
+from clinfid.report import NOTICE
+from clinfid.report.records import Record
+
+SHOWN_CASES, SHOWN_ERRORS = 10, 5
+"""Of a corpus, the riskiest cases are shown, with their worst errors."""
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Users' text, in which nothing can act as markup or as a terminal command."""
+    return Text(_CONTROLS.sub(" ", text), style)
+
+
+def _marked(quote: Span | None, changed: Iterable[Span | None], style: str) -> Text:
+    if quote is None:
+        return Text("(nothing)", "dim")
+    line, done = Text(), 0
+    for start, end in sorted({(span.start - quote.start, span.end - quote.start) for span in changed if span}):
+        if start >= done and end <= len(quote.text):
+            # Brackets, so that the mark survives without colour.
+            line += plain(quote.text[done:start]) + plain(f"[{quote.text[start:end]}]", style)
+            done = end
+    return line + plain(quote.text[done:])
+
+
+def show_error(console: Console, error: Error) -> None:
+    label = Text("CRITICAL", "bold red") if error.critical else Text("error   ", "yellow")
+    notes = [f"rule: {error.rule}", *(["needs review"] if error.needs_review else []), *filter(None, [error.stage])]
+    console.print(
+        Text.assemble("  ", label, f" {error.type:6} ", plain(error.message), (f" ({', '.join(notes)})", "dim"))
+    )
+    console.print(
+        Text("      reference: ") + _marked(error.reference, (c.reference for c in error.changes), "bold green")
+    )
+    console.print(Text("      output:    ") + _marked(error.output, (c.output for c in error.changes), "bold red"))
+
+
+def show_case(console: Console, result: Result, limit: int | None = None) -> None:
+    critical = sum(error.critical for error in result.errors)
+    name = " ".join(filter(None, (result.system, result.id)))
+    found = f"errors: {len(result.errors)}, critical: {critical}" if result.errors else "no clinical change found"
+    console.print(plain(f"{name} ({result.lang}): {found}, risk {result.risk:.2f}", "bold"))
+    for error in (*result.errors, *result.repaired)[:limit]:
+        show_error(console, error)
+    for ambiguity in result.ambiguities[:limit]:
+        quote = ambiguity.reference or ambiguity.output
+        console.print(plain(f"  ambiguous       “{quote.text if quote else ''}”: {ambiguity.message}"))
+    if limit and len(result.errors) > limit:
+        console.print(f"  and {len(result.errors) - limit} more", style="dim")
+    console.print()
+
+
+def _share(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.1%}"
+
+
+def _number(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.2f}"
+
+
+def _points(value: float | None) -> str:
+    return "n/a" if value is None else f"{100 * value:+.1f} points"
+
+
+def show_profile(console: Console, systems: dict[str, Scores], languages: set[str]) -> None:
+    lexical = "CER" if languages == {"zh"} else "WER (CER for Chinese)" if "zh" in languages else "WER"
+    lines: dict[str, Callable[[Scores], object]] = {
+        "Cases": lambda s: s.counts.cases,
+        "Reference units": lambda s: s.counts.output.reference_units,
+        lexical: lambda s: _share(s.wer),
+        "CP (preserved)": lambda s: _share(s.cp),
+        "CPr (supported)": lambda s: _share(s.cpr),
+        "CIF, harmonic": lambda s: _share(s.cif_harmonic),
+        "CIF, strict": lambda s: _share(s.cif_strict),
+        "Errors": lambda s: sum(s.counts.output.errors.values()),
+        "  needing review": lambda s: s.counts.output.needs_review,
+        "  critical": lambda s: sum(s.counts.output.critical.values()),
+        "Critical requirements failed": lambda s: s.critical_failures,
+        "CCER per 100 units": lambda s: _number(s.ccer_100),
+    }
+    columns = [Column(plain(name or "Score"), justify="right", overflow="fold") for name in systems]
+    table = Table("", *columns, box=None, header_style="bold")
+    rows = {label: [str(cell(scores)) for scores in systems.values()] for label, cell in lines.items()}
+    for kind in dict.fromkeys(kind for scores in systems.values() for kind in scores.ccer_100_by_type):
+        rows[f"  {kind}"] = [_number(scores.ccer_100_by_type.get(kind, 0)) for scores in systems.values()]
+    if any(scores.counts.corrections for scores in systems.values()):
+        rows["CCB per 100 units"] = [_number(scores.ccb_100) for scores in systems.values()]
+        rows["Editing burden"] = [_share(scores.editing_burden) for scores in systems.values()]
+    if any(scores.counts.transcript for scores in systems.values()):
+        rows["Δ CIF, harmonic"] = [_points(scores.delta_cif) for scores in systems.values()]
+        rows["Δ CIF, strict"] = [_points(scores.delta_cif_strict) for scores in systems.values()]
+        rows["Δ CCER"] = [_number(scores.delta_ccer) for scores in systems.values()]
+    for label, cells in rows.items():
+        table.add_row(label, *cells)
+    console.print(table)
+
+
+def show_results(
+    console: Console, results: Sequence[Result], systems: dict[str, Scores], signature: str, everything: bool
+) -> None:
+    brief = not everything and len(results) > SHOWN_CASES
+    shown = sorted((r for r in results if r.errors), key=lambda r: -r.risk)[:SHOWN_CASES] if brief else results
+    for result in shown:
+        show_case(console, result, SHOWN_ERRORS if brief else None)
+    if brief:
+        console.print(f"These are the {len(shown)} riskiest of {len(results)} cases; --all shows every error.\n")
+    show_profile(console, systems, {result.lang for result in results})
+    console.print(plain(signature, "dim"), Text(NOTICE, "dim"), sep="\n")
+
+
+def show_units(console: Console, name: str, units: Sequence[Record]) -> None:
+    console.print(plain(f"{name}: {len(units)} units", "bold"))
+    for unit in units:
+        quantities = [f"{q['role']} {q.get('text', '')}" for q in unit["quantities"]]
+        details = [
+            *(unit[key] for key in ("polarity", "certainty", "experiencer", "laterality") if unit[key] not in _USUAL),
+            *(word for key in ("location", "descriptors", "temporality", "trend") for word in unit[key]),
+            *(relation["entity"] for relation in unit["relations"]),
+            *quantities,
+        ]
+        console.print(plain(f"  “{unit['text']}”  ") + plain(unit["entity"], "bold") + plain(f"  {', '.join(details)}"))
+
+
+_USUAL = (None, "present", "definite", "patient")

@@ -1,0 +1,1 @@
+"""From characters to terms: tokens with offsets, numbers, words, quantities and speech."""

@@ -1,0 +1,51 @@
+"""Building concepts: the atoms that each offers and the readings that satisfy it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from clinfid.languages import shared
+from clinfid.model.terms import CONTENT, Concept
+
+GRAMMAR = {kind: Concept(kind, kind) for kind in ("stop", "comma", "pause", "colon", "question", "light", "negation")}
+
+
+def states_something(concept: Concept) -> bool:
+    return concept.kind in CONTENT or concept.kind == "number"
+
+
+def number(word: str) -> Concept:
+    atoms = frozenset({f"#{word}", f"bare {word}"})
+    return Concept(f"#{word}", "number", (frozenset({f"#{word}"}),), atoms, 0.5, value=word)
+
+
+def named(key: str, kind: str, weight: float, value: str, parts: Sequence[Concept] = ()) -> Concept:
+    """A concept that is stated by its key or by all of its parts."""
+    readings = [frozenset({key})]
+    if parts:
+        readings.append(frozenset(part.key for part in parts))
+    atoms = readings[0].union(*(part.atoms for part in parts))
+    return Concept(key, kind, tuple(readings), atoms, weight, value=value, parts=tuple(parts))
+
+
+def letter(word: str) -> Concept:
+    return replace(named(f"letter:{word}", "contrast", shared().axes["letter"].weight, word), axis="letter")
+
+
+def also_read_as(concept: Concept, readings: Iterable[frozenset[str]]) -> Concept:
+    more = tuple(reading for reading in readings if reading and reading not in concept.readings)
+    return replace(concept, readings=concept.readings + more, atoms=concept.atoms.union(*more))
+
+
+def as_written(concept: Concept, surface: frozenset[str]) -> Concept:
+    """The same words always match, however each text happens to be parsed. Grammar offers its words and needs none."""
+    return (
+        also_read_as(concept, [surface]) if concept.kind in CONTENT else replace(concept, atoms=concept.atoms | surface)
+    )
+
+
+@cache
+def one_of_both(side: str) -> Concept:
+    concept = named(f"side:{side}", "contrast", shared().axes["side"].weight, side)
+    return replace(concept, axis="side", marks=frozenset({"both"}))

@@ -1,0 +1,250 @@
+"""What a wording means: from the lists, from its parts, or as an unknown word that still counts."""
+
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from clinfid.languages import Language, shared
+from clinfid.languages.entries import FLAGS, Entry, split_forms
+from clinfid.model.terms import CLINICAL, CONTENT, HEADS, Concept
+from clinfid.text import concepts
+from clinfid.text.index import Index
+from clinfid.text.numerals import read_numerals
+from clinfid.text.parts import WordParts
+from clinfid.text.segments import segment
+from clinfid.text.spelling import Speller
+from clinfid.text.tokens import Token, is_number
+from clinfid.text.vocabulary import CACHED_WORDS, vocabulary
+
+Concepts = tuple[Concept, ...]
+COMMONEST_ZIPF, RARE_ZIPF = 6.0, 3.2
+
+
+class Meaning(Struct, frozen=True, gc=False):
+    concepts: Concepts
+    senses: tuple[tuple[frozenset[str], Concepts], ...] = ()
+    """For an ambiguous wording, each sense with the concepts that select it when they stand nearby."""
+
+
+class Lexicon:
+    def __init__(self, language: Language, extra: tuple[Entry, ...] = ()) -> None:
+        self.language = language
+        words = self.words = vocabulary(language.code)
+        # Phrases with a job near numbers or in speech must come out of the scan as one term.
+        tables = (words.measures, words.commands, words.sections, *words.roles.values())
+        phrases = Entry(
+            [word for table in tables for word in table if " " in word or not words.space], "light", rank=-1
+        )
+        self.index = Index((*extra, *language.entries, phrases), words)
+        self.speller = Speller(self.index, words)
+        self.parts = WordParts(language.parts, words, self._listed)
+        self._negative = split_forms(words.settings.morphology.negative_prefixes)
+        self._resolved: dict[Entry, Concepts] = {}
+        self.meaning = lru_cache(CACHED_WORDS)(self._meaning)
+        self.spelling = lru_cache(CACHED_WORDS)(self._spelling)
+
+    def _spelling(self, word: str) -> tuple[str, str]:
+        """The word that was meant, and its stem."""
+        if self.words.stem(word) not in self.index.forms and not self._negated(word):
+            meant = self.speller.correct(word)
+            # Two slips can turn one real compound into another; its parts know better.
+            word = meant if meant != word and not self.parts.split(word) else word
+        return word, self.words.stem(word)
+
+    def split(self, tokens: list[Token], whole: bool = True) -> list[Token]:
+        """Tokens as words and numbers."""
+        if not self.words.space:
+            tokens = segment(tokens, self.index.forms, self.index.prefixes, self.words, whole)
+        return read_numerals(tokens, self.words)
+
+    def longest(self, stems: list[str], start: int, limit: int) -> list[int]:
+        """Where the listed phrases of several words that begin at `start` end, longest first."""
+        key, ends = stems[start], []
+        while key in self.index.prefixes and start + 1 < limit:
+            start += 1
+            key = f"{key} {stems[start]}"
+            if key in self.index.forms:
+                ends.append(start + 1)
+        return ends[::-1]
+
+    def _meaning(self, word: str, written: str = "") -> Meaning | None:
+        """None for several words that are no listed phrase."""
+        pieces = word.split(" ")
+        entries = self.index.entries(self.index.key(pieces), word, written)
+        if not entries and len(pieces) > 1:
+            return None
+        surface = self._surface(word)
+        if not entries:
+            return Meaning(tuple(concepts.as_written(c, surface) for c in self._unlisted(word)))
+        stated = [entry for entry in entries if entry.kind != "light"] or entries
+        senses = [self._sense(entry, word, surface) for entry in stated]
+        first = senses[0]
+        if len(stated) < len(entries):
+            first = tuple(replace(c, marks=c.marks | {"implied"}) for c in first)
+        others = [frozenset(c.key for c in sense if c.kind in CONTENT) for sense in senses[1:]]
+        either = tuple(concepts.also_read_as(c, others) if c.kind in CONTENT else c for c in first)
+        selected = [(self._keys(e.marks["near"]), s) for e, s in zip(stated, senses, strict=True) if "near" in e.marks]
+        return Meaning(either, tuple(selected) if len(senses) > 1 else ())
+
+    def _surface(self, word: str) -> frozenset[str]:
+        if any(map(str.isdigit, word)) or (word.isascii() and not self.words.space):
+            return frozenset({"=" + word.replace(" ", "")})
+        return frozenset(f"={self.words.stem(piece)}" for piece in (word.split() if self.words.space else word))
+
+    def _sense(self, entry: Entry, word: str, surface: frozenset[str]) -> Concepts:
+        found = self._resolve(entry)
+        if len(found) == 1 and found[0].kind in CLINICAL and (parts := self._parts(word)) is not None:
+            own = found[0]
+            literal = concepts.also_read_as(own, [frozenset(part.key for part in parts)])
+            atoms = literal.atoms.union(*(part.atoms for part in parts))
+            found = (replace(literal, atoms=atoms, parts=own.parts or parts),)
+        elif len(found) == 1 and found[0].kind in CLINICAL:
+            # "left to right" and "right to left" hold the same words.
+            surface = frozenset({f"={word}"})
+        elif len(found) > 1:
+            surface = frozenset({f"={word}"})
+        return tuple(concepts.as_written(concept, surface) for concept in found)
+
+    def read(self, written: str, whole: bool = True) -> Concepts:
+        """The concepts of a wording from the lexicon's own files. Without `whole`, it may not be read as one phrase."""
+        tokens = self.split(self.words.tokenize(written), whole)
+        words = [token.word for token in tokens]
+        stems = [self.words.stem(word) for word in words]
+        found: list[Concept] = []
+        start = 0
+        while start < len(tokens):
+            ends = self.longest(stems, start, len(tokens) - (not whole and not start))
+            for end in (*ends, start + 1):
+                word, cased = " ".join(words[start:end]), written[tokens[start].start : tokens[end - 1].end]
+                entries = self.index.entries(" ".join(stems[start:end]), word, cased)
+                if entries or end == start + 1:
+                    sense = self._resolve(entries[0]) if entries else ()
+                    surface = self._surface(word) if len(sense) < 2 else frozenset()
+                    found += (concepts.as_written(c, surface) for c in sense or self._unlisted(word))
+                    start = end
+                    break
+        return tuple(found)
+
+    def _keys(self, listed: str) -> frozenset[str]:
+        return frozenset(c.key for name in listed.split(",") for c in self.read(name.strip()) if c.kind in CONTENT)
+
+    def _resolve(self, entry: Entry) -> Concepts:
+        if entry not in self._resolved:
+            # An entry that leads back to itself finds its bare name there.
+            self._resolved[entry] = () if entry.expansion else (self._bare(entry, ()),)
+            self._resolved[entry] = self._expand(entry) if entry.expansion else self._group(entry)
+        return self._resolved[entry]
+
+    def _expand(self, entry: Entry) -> Concepts:
+        marks = FLAGS.intersection(entry.marks)
+        found = self.read(entry.expansion)
+        return tuple(replace(c, marks=c.marks | marks) if marks and c.kind in CONTENT else c for c in found)
+
+    def _bare(self, entry: Entry, parts: Concepts) -> Concept:
+        name = entry.marks.get("as") or entry.forms[0]
+        marks = FLAGS.intersection(entry.marks)
+        if entry.kind not in CONTENT:
+            return Concept(entry.kind, entry.kind, value=name, marks=marks)
+        pieces = self.index.split(entry.forms[0])
+        key = f"{entry.axis}:{name}" if "as" in entry.marks else self.words.space.join(pieces)
+        axis = shared().axes.get(entry.axis)
+        weight = axis.weight if axis else self._weight(entry.kind, key)
+        return replace(concepts.named(key, entry.kind, weight, name, parts), axis=entry.axis, marks=marks)
+
+    def _group(self, entry: Entry) -> Concepts:
+        name = entry.forms[0]
+        if entry.kind not in CLINICAL and (entry.rank or entry.kind != "contrast"):
+            concept = self._bare(entry, ())
+        else:
+            word = self.words.space.join(self.index.split(name))
+            inner = self.read(name, whole=False) if self._compound(word) and entry.kind != "drug" else ()
+            sides = sum(concept.axis == "side" for concept in inner)
+            denies = self.words.space and inner and inner[0].kind == "negation"
+            if sides == 1 or denies:
+                return inner
+            if entry.kind != "contrast" and (denied := self._negated(word)):
+                return denied
+            concept = self._bare(entry, () if entry.kind == "drug" else self._parts(word) or ())
+        links = ",".join(filter(None, (entry.marks.get("is"), entry.marks.get("in"))))
+        wider = [c for name in links.split(",") for c in self.read(name.strip()) if c.kind in CONTENT]
+        broader = frozenset(key for c in wider for key in (c.key, *c.broader)) - {concept.key}
+        # A name's sense carries over: "metastatic lymph node" is no less major than "metastatic".
+        marks = concept.marks | {"major"} if any("major" in part.marks for part in concept.parts) else concept.marks
+        return (replace(concept, atoms=concept.atoms | broader, broader=broader, marks=marks),)
+
+    def _compound(self, word: str) -> bool:
+        return " " in word if self.words.space else len(word) > 1 and not word.isascii()
+
+    def _parts(self, word: str) -> Concepts | None:
+        """The concepts that a wording is built from; None where their order or a negation among them matters."""
+        if self._compound(word):
+            found = self.read(word, whole=False)
+        else:
+            found = tuple(c for meaning in self.parts.split(word) or () for c in self.read(meaning))
+        parts = tuple(filter(concepts.states_something, found))
+        axes = [part.axis for part in parts if part.axis]
+        if len(set(axes)) < len(axes):
+            return None
+        return () if any(concept.kind == "negation" for concept in found) else parts
+
+    @cached_property
+    def _roots(self) -> dict[str, str]:
+        return {
+            self.words.root(form.word): form.word
+            for key, forms in self.index.forms.items()
+            if " " not in key
+            for form in forms
+            if form.entry.kind in ("site", "finding", "substance") and not form.abbreviated
+        }
+
+    def _listed(self, piece: str) -> str | None:
+        entries = self.index.entries(self.words.stem(piece), piece, "")
+        if entries and entries[0].kind in CLINICAL | {"contrast"} and len(entries[0].forms[0]) > 2:
+            return piece
+        return self._roots.get(piece[:-1]) if piece.endswith("o") else None
+
+    def _negated(self, word: str) -> Concepts:
+        """A listed word behind a prefix of negation, as the cue and the word."""
+        for prefix in self._negative:
+            rest = word.removeprefix(prefix)
+            if rest != word and len(rest) > 4 and " " not in rest and self.words.stem(rest) in self.index.forms:
+                found = self.read(rest)
+                if found and found[0].kind in CONTENT:
+                    return (concepts.GRAMMAR["negation"], *found)
+        return ()
+
+    def _weight(self, kind: str, word: str) -> float:
+        weight = shared().weights[kind]
+        if kind in ("plain", "unknown"):
+            zipf = min(map(self.words.zipf, word.split()), default=0.0)
+            weight *= min(1.0, max(0.05, (COMMONEST_ZIPF - zipf) / (COMMONEST_ZIPF - RARE_ZIPF)))
+        return weight
+
+    def _unlisted(self, word: str) -> Concepts:
+        if is_number(word):
+            return (concepts.number(word),)
+        if not any(map(str.isalnum, word)) or word in self.words.numerals:
+            return (concepts.GRAMMAR["light"],)
+        if len(word) == 1 and word.isascii():
+            return (concepts.letter(word),)
+        if denied := self._negated(word):
+            return denied
+        kind, code = self._outside(word)
+        if kind == "drug" and code != word and self.index.key(code.split()) in self.index.forms:
+            return self.read(code)
+        parts = self._parts(word) or () if self.words.space else ()
+        if not kind and (ending := self.parts.ending(word)) and self.words.zipf(word) < RARE_ZIPF + 1:
+            kind = ending.strip("[]") if ending.startswith("[") else self.read(ending)[-1].kind
+            kind = kind if kind in HEADS | {"site"} else ""
+        if not kind and parts:
+            kind = next((part.kind for part in reversed(parts) if part.kind in CLINICAL), "")
+        kind = kind or "unknown"
+        key = code if kind == "drug" and code else self.words.stem(word)
+        concept = concepts.named(key, kind, self._weight(kind, word), word, parts)
+        return (replace(concept, marks=frozenset({"unlisted"})),)
+
+    def _outside(self, word: str) -> tuple[str, str]:
+        """The kind and the identifier that the open terminologies give a word."""
+        kind, _, code = min(self.words.names.get(word, [b""])).decode().partition("\t")
+        return (kind, code) if kind else ("", "")

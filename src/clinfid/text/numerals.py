@@ -1,0 +1,135 @@
+"""Spoken numbers, read into the tokens that digits would give."""
+
+from decimal import Decimal
+
+from clinfid.text.tokens import Token, is_number, spell
+from clinfid.text.vocabulary import Vocabulary
+
+
+def read_numerals(tokens: list[Token], words: Vocabulary) -> list[Token]:
+    read: list[Token] = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        number = _number(tokens, index, words) if token.word in words.numeral_starts else None
+        if token.word in words.multipliers and read and is_number(read[-1].word) and words.multipliers[token.word] > 99:
+            # Digits before a spoken multiplier: "2 million".
+            digits = read.pop()
+            if digits.end - digits.start <= len(digits.word):
+                value = Decimal(digits.word) * words.multipliers[token.word]
+                read.append(Token(spell(value), digits.start, token.end))
+                index += 1
+                continue
+            read.append(digits)
+        if number:
+            read.append(Token(number[0], token.start, tokens[number[1] - 1].end))
+            index = number[1]
+        else:
+            read.append(token)
+            index += 1
+    return read
+
+
+def _word(tokens: list[Token], index: int) -> str:
+    return tokens[index].word if index < len(tokens) else ""
+
+
+def _number(tokens: list[Token], start: int, words: Vocabulary) -> tuple[str, int] | None:
+    """The number that begins at a token, and the index after it."""
+    first = tokens[start].word
+    if words.has(first, "doubtful_numeral") and not _counts_something(tokens, start, words):
+        return None
+    value, end = (Decimal(0), start) if words.has(first, "point") else _whole(tokens, start, words)
+    if words.settings.numerals.hundreds_elided and end == start + 1 and 0 < value < 10:
+        # "one thirty", "one oh one"
+        naught = words.has(_word(tokens, end), "naught")
+        rest, after = _whole(tokens, end + naught, words)
+        if (0 < rest < 10) if naught else (10 <= rest < 100):
+            value, end = value * 100 + rest, after
+    elif words.settings.numerals.hundreds_elided and end == start + 1 and value in (19, 20):
+        rest, after = _whole(tokens, end, words)
+        if 10 <= rest < 100:
+            value, end = value * 100 + rest, after
+    point = _word(tokens, end)
+    if words.has(point, "point") or (words.has(point, "tenths") and 34 < value < 43):
+        digits, after = _decimals(tokens, end + 1, words)
+        if digits and (len(digits) == 1 or words.has(point, "point")):
+            value, end = value + Decimal(f"0.{digits}"), after
+    return (spell(value), end) if end > start else None
+
+
+def _counts_something(tokens: list[Token], index: int, words: Vocabulary) -> bool:
+    """Whether a word that is also an article or an adjective stands as a number here."""
+    following = _word(tokens, index + 1)
+    if words.has(following, "counted_link"):
+        following = _word(tokens, index + 2)
+    if words.has(tokens[index].word, "article"):
+        return following in words.multipliers
+    near = (following, _word(tokens, index + 2) if words.has(following, "ratio") else "")
+    before = tokens[index - 1].word if index else ""
+    return (
+        words.has(following, "point")
+        or any(words.has(before, role) for role in ("ratio", "graded", "range"))
+        or any(word in words.numerals or word in words.multipliers or words.measure(word) for word in near if word)
+    )
+
+
+def _whole(tokens: list[Token], index: int, words: Vocabulary) -> tuple[Decimal, int]:
+    """Add up numerals while each names a smaller place than the one before."""
+    total = group = Decimal(0)
+    room = Decimal("inf")
+    place = Decimal(1)
+    end = start = index
+    while index < len(tokens):
+        word = tokens[index].word
+        following = _word(tokens, index + 1)
+        if word in words.multipliers and (index == start or words.multipliers[word] > group):
+            place = room = words.multipliers[word]
+            group = (group or 1) * place
+            if place >= 1000:
+                total, group = (total * place + group if total < place else total + group), Decimal(0)
+        elif word in words.multipliers and words.multipliers[word] < room:
+            place = room = words.multipliers[word]
+            group += place
+        elif word in words.numerals:
+            value = words.numerals[word]
+            scale = words.multipliers.get(following, Decimal(1))
+            if value >= room or (room <= scale < 1000) or (value < 1 and value and index > start):
+                break
+            if scale < 1000 and scale > 1:
+                group, place, room = group + value * scale, scale, scale
+                index += 1
+            elif not value and index > start and words.settings.numerals.last_place_elided:
+                place = Decimal(1)
+            elif words.settings.numerals.last_place_elided and place > 10 and scale == 1:
+                group, room = group + value * place / 10, Decimal(0)
+            elif not value and index > start:
+                break
+            else:
+                group, room = group + value, Decimal(10 if value >= 20 and not value % 10 else 0)
+        elif index > start and (
+            (words.has(word, "numeral_link") and 0 < words.numerals.get(following, room) < room)
+            or (words.has(word, "counted_link") and following in words.multipliers)
+        ):
+            index += 1
+            continue
+        else:
+            break
+        index = end = index + 1
+    return total + group, end
+
+
+def _decimals(tokens: list[Token], index: int, words: Vocabulary) -> tuple[str, int]:
+    digits = ""
+    while len(digits) < 4:
+        word = _word(tokens, index)
+        if words.has(word, "naught") or words.numerals.get(word) == 0:
+            digits, index = digits + "0", index + 1
+            continue
+        value, end = _whole(tokens, index, words)
+        if end == index or value % 1 or words.has(word, "article") or (value > 9 and digits.strip("0")):
+            break
+        digits, index = digits + str(int(value)), end
+        if value > 9:
+            break
+    return digits, index

@@ -1,0 +1,289 @@
+"""Joining numbers, units and the words between them into quantities."""
+
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from clinfid.model.terms import Quantity, Term
+from clinfid.text import concepts
+from clinfid.text.amounts import FREQUENCY, Scale, amount, as_term, frequency, scale
+from clinfid.text.tokens import roman, spell
+from clinfid.text.vocabulary import Vocabulary
+
+ONE, HALF = Decimal(1), Decimal("0.5")
+TIMES = "{time}"
+MAX_VALUES = 6
+_NOTHING = Term(concepts.GRAMMAR["stop"], -1, -1, "\n")
+
+
+class Quantities:
+    """Reads the quantities of one text, left to right."""
+
+    def __init__(self, text: str, terms: list[Term], words: Vocabulary) -> None:
+        self._text, self._terms, self._words = text, terms, words
+        self._read: list[Term] = []
+        roles = ("per", "loose_per", "article", "half")
+        self._openers = {word for role in roles for word in words.roles.get(role, ())}
+
+    def read(self) -> list[Term]:
+        terms, read, months = self._terms, self._read, self._words.months
+        index = 0
+        while index < len(terms):
+            term = terms[index]
+            kind = term.concept.kind
+            after = 0
+            if kind == "number":
+                after = self._expression(index, Decimal(term.concept.value))
+            elif kind == FREQUENCY:
+                times, unit = term.concept.value.split("/")
+                after = self._add(frequency((Decimal(times),), (ONE,), unit, term, term), index + 1)
+            elif term.word in self._openers:
+                after = self._without_digits(index)
+            elif term.word in months:
+                after = self._month(index)
+            elif term.word[0] in "ivx" and len(term.word) < 6:
+                after = self._roman(index)
+            if not after:
+                read.append(term)
+            index = after or index + 1
+        return read
+
+    def _at(self, index: int) -> Term:
+        return self._terms[index] if 0 <= index < len(self._terms) else _NOTHING
+
+    def _has(self, index: int, role: str) -> bool:
+        return self._words.has(self._at(index).word, role)
+
+    def _next(self, index: int) -> int:
+        """The index after a word, which an expansion may have made several terms of."""
+        term = self._at(index)
+        index += 1
+        while self._at(index).start == term.start and self._at(index).word == term.word and term is not _NOTHING:
+            index += 1
+        return index
+
+    def _number(self, index: int) -> Decimal | None:
+        concept = self._at(index).concept
+        return Decimal(concept.value) if concept.kind == "number" else None
+
+    def _measure(self, index: int) -> Scale | None:
+        word = self._at(index).word
+        if word.startswith("e+"):
+            return Scale(f"10*{word[2:]}", "count", Decimal(10) ** int(word[2:]))
+        unit = self._words.measure(word)
+        return scale(unit) if unit else None
+
+    def _period(self, index: int) -> str | None:
+        unit = self._measure(index)
+        return unit.unit if unit and unit.dimension == "time" else None
+
+    def _unit(self, index: int) -> tuple[Scale, int]:
+        """The unit at an index, with what it is divided by. A period is left to be read as a frequency."""
+        start = index + (self._has(index, "counted_link") or self._at(index).word == "+")
+        start += self._has(start, "dimensions") and self._at(start + 1).word.startswith("e+")
+        unit = self._measure(start)
+        if unit and self._has(start, "dimensions") and self._number(start + 1) is not None:
+            return Scale(), index
+        unit, index = (unit, self._next(start)) if unit else (Scale(), index)
+        while self._has(index, "per") or self._has(index, "loose_per"):
+            divisor = self._measure(index + 1)
+            if not divisor or not divisor.dimension or (divisor.dimension == "time" and divisor.unit != "s"):
+                break
+            unit, index = unit.per(divisor), self._next(index + 1)
+        return unit, index
+
+    def _expression(self, start: int, value: Decimal) -> int:
+        first, read = self._terms[start], self._read
+        before = read[-1] if read else _NOTHING
+        glued = before.end == first.start
+        if glued and self._words.has(before.word, "minus") and self._text[before.start - 1 : before.start] in " (:=":
+            value, first = (-value, read.pop()) if len(read) > 1 and not read[-2].quantity else (value, first)
+        values, shape, unit, index = self._values(start, value)
+        last = self._at(index - 1)
+        if self._words.has(before.word, "percent_before"):
+            unit, first = scale("%"), read.pop()
+        elif before.word in ("x", "×") and not unit.unit and not (len(read) > 1 and _is_size(read[-2])):
+            unit, first = scale(TIMES), read.pop()
+        elif self._is_code(before, first, values, unit):
+            letter = self._words.letters.get(before.word, before.word)
+            while read and read[-1].start == before.start:
+                read.pop()
+            return self._add(as_term(Quantity(tuple(values), letter, "code"), before, last), index)
+        if unit.dimension == "time" and self._words.has(before.word, "per"):
+            times = frequency((ONE,), tuple(values), unit.unit, read.pop(), last)
+            # "/24 h" after an amount may as well mean "in 24 hours".
+            return self._add(_or_period(times, "time") if before.word == "/" else times, index)
+        term = amount(values, unit, shape, first, last)
+        if unit.dimension == "time" and self._words.has(before.word, "loose_per"):
+            term = _or_period(term, FREQUENCY)
+        elif shape == "ratio" and len(values) == 2 and values[1]:
+            term = self._fraction(term, values, unit)
+        elif values == [ONE] and not unit.dimension and not self._text[first.start].isdigit():
+            term = replace(term, concept=replace(term.concept, marks=frozenset({"implied"})))
+        return self._add(term, index)
+
+    def _values(self, start: int, value: Decimal) -> tuple[list[Decimal], str, Scale, int]:
+        values, shape, index = [value], "single", start + 1
+        while True:
+            half = index + (self._has(index, "counted_link") and self._has(index + 1, "half"))
+            if self._has(half, "half"):
+                values[-1], index = values[-1] + HALF, self._next(half)
+            unit, index = self._unit(index)
+            if unit.unit and self._has(index, "half"):
+                values[-1], index = values[-1] + HALF, self._next(index)
+            joined = self._joiner(index, unit) if len(values) < MAX_VALUES else None
+            if joined is None:
+                break
+            shape, following = joined
+            index = self._next(index) + 1
+            if shape == "fraction":
+                shape, values = "ratio", [following, *values]
+            else:
+                values.append(following)
+        tenths = self._number(index)
+        if self._words.settings.numerals.last_place_elided and unit.unit in ("deg", "m") and tenths is not None:
+            spoken = (
+                not self._text[self._at(index).start].isdigit() and self._at(index).start == self._at(index - 1).end
+            )
+            if spoken and tenths < 100 and not self._measure(index + 1):
+                values[-1], index = values[-1] + Decimal(f"0.{int(tenths)}"), index + 1
+        if shape == "ratio" and len(values) == 2 and not values[1] and self._at(index - 2).word == ":":
+            values, shape = values[:1], "time"
+        if shape == "ratio" and len(values) == 3 and not unit.unit:
+            shape = "date"
+        return values, "dimensions" if shape == "ratio" and unit.dimension == "length" else shape, unit, index
+
+    def _joiner(self, index: int, unit: Scale) -> tuple[str, Decimal] | None:
+        following = self._number(self._next(index))
+        if following is None:
+            return None
+        later = self._unit(self._next(index) + 1)[0]
+        if later.dimension == "time" and (self._has(index, "loose_per") or self._has(index, "per")):
+            return None
+        for shape in ("dimensions", "range") if unit.unit else ("dimensions", "range", "ratio", "sum", "fraction"):
+            if self._has(index, shape) and (not unit.unit or later == unit):
+                return shape, following
+        return None
+
+    def _is_code(self, before: Term, first: Term, values: list[Decimal], unit: Scale) -> bool:
+        """L4, T3 and p16 are names, written or spoken."""
+        word = before.word
+        if unit.dimension or values[0] % 1 or not word.isascii() or not word.isalpha():
+            return False
+        spoken = not self._text[first.start].isdigit()
+        if before.end == first.start and not spoken:
+            return len(word) == 1 or "unlisted" in before.concept.marks
+        grammar = self._words.has(word, "article") or self._words.has(word, "pronoun")
+        return spoken and ((len(word) == 1 and not grammar) or self._words.has(word, "code_letter"))
+
+    def _fraction(self, term: Term, values: list[Decimal], unit: Scale) -> Term:
+        """1/4 is also a quarter, and in some records 3/7 is three days."""
+        period = self._words.settings.numerals.shorthand.get(spell(values[1]))
+        if period and not unit.unit:
+            other = amount(values[:1], scale(period), "single", term, term)
+        elif values[0] < values[1] <= 4:
+            other = amount([values[0] / values[1]], unit, "single", term, term)
+        else:
+            return term
+        return replace(term, concept=concepts.also_read_as(term.concept, other.concept.readings[:1]))
+
+    def _without_digits(self, index: int) -> int:
+        """Every day, a week, half a tablet."""
+        term = self._terms[index]
+        after = self._next(index)
+        if self._has(index, "half"):
+            after += self._has(after, "article")
+            unit, after = self._unit(after)
+            return self._add(amount([HALF], unit, "single", term, self._at(after - 1)), after)
+        after += self._has(after, "counted_link")
+        unit, end = self._unit(after)
+        period = self._period(after)
+        counted = bool(self._read) and self._read[-1].quantity is not None
+        if period and (not self._has(index, "article") or (counted and period != "s" and not self._has(end, "ago"))):
+            return self._add(frequency((ONE,), (ONE,), period, term, self._at(end - 1)), end)
+        if self._has(index, "article") and unit.dimension and len(self._at(after).word) > 1:
+            one = amount([ONE], unit, "single", term, self._at(end - 1))
+            return self._add(_or_period(one, FREQUENCY) if period else one, end)
+        return 0
+
+    def _month(self, index: int) -> int:
+        term = self._terms[index]
+        dated = any(self._at(index + step).concept.kind == "number" for step in (-2, -1, 1))
+        if not dated and term.concept.kind != "unknown":
+            return 0
+        month = Quantity((Decimal(self._words.months[term.word]),), shape="date")
+        return self._add(as_term(month, term, term), self._next(index))
+
+    def _roman(self, index: int) -> int:
+        term = self._terms[index]
+        numeral = roman(self._text[term.start : term.end])
+        if not numeral:
+            return 0
+        before = self._read[-1] if self._read else _NOTHING
+        graded = self._has(index - 1, "graded") or self._has(index + 1, "graded") or before.concept.kind == "test"
+        if not graded and term.word in ("i", "v", "x", "iv", "ia", "ivc", "via", "va", "vc", "ic", "xa"):
+            return 0
+        self._add(amount([Decimal(numeral[0])], Scale(), "single", term, term), 0)
+        if numeral[1]:
+            self._read.append(replace(term, concept=concepts.letter(numeral[1])))
+        return self._next(index)
+
+    def _add(self, term: Term, after: int) -> int:
+        """Keep a quantity, joined to the one before it where the two say one thing."""
+        read = self._read
+        linked = len(read) > 1 and any(self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per"))
+        previous = read[-1 - linked] if read else _NOTHING
+        joined = self._join(previous, term) if previous.quantity else None
+        if joined:
+            del read[-1 - linked :]
+        read.append(joined or term)
+        return after
+
+    def _join(self, first: Term, second: Term) -> Term | None:
+        one, two = first.quantity, second.quantity
+        assert one and two
+        if (
+            one.dimension == two.dimension
+            and one.dimension in ("time", "length", "mass")
+            and one.shape == two.shape == "single"
+        ):
+            # 1 hour 45 minutes, 7 lb 2 oz; but 5 g 500 mg are two doses.
+            larger, smaller = scale(one.unit), scale(two.unit)
+            if (
+                1 < larger.factor / smaller.factor <= 60
+                and two.base[0] < larger.factor
+                and not one.values[0] % 1
+                and one.unit != "cm"
+            ):
+                return amount(
+                    [one.values[0] * larger.factor / smaller.factor + two.values[0]], smaller, "single", first, second
+                )
+        for count, period in ((one, two), (two, one)):
+            if count.dimension or count.shape == "code" or period.dimension not in (FREQUENCY, "time"):
+                continue
+            slashed = count is one and self._text[second.start] == "/" and count.values[-1] < 13
+            if period.dimension == FREQUENCY and period.base == (scale("min").factor,) and (count is one or count.unit):
+                return as_term(replace(count, unit="/min"), first, second)
+            if (count.unit == TIMES or slashed) and (
+                period.dimension == FREQUENCY or count is two or len(second.concept.readings) > 2
+            ):
+                if period.dimension == FREQUENCY and period.values != (ONE,):
+                    return None
+                return frequency(count.values, *_periods(period), first, second)
+        return None
+
+
+def _periods(period: Quantity) -> tuple[tuple[Decimal, ...], str]:
+    unit = period.unit.strip("/()").rpartition(".")[2]
+    return tuple(seconds / scale(unit).factor for seconds in period.base), unit
+
+
+def _is_size(term: Term) -> bool:
+    return term.quantity is not None and term.quantity.dimension == "length"
+
+
+def _or_period(term: Term, dimension: str) -> Term:
+    """Where the wording leaves open whether a stretch of time is a duration or an interval, either will do."""
+    assert term.quantity
+    other = frozenset(f"{spell(seconds)} {dimension}" for seconds in term.quantity.base)
+    return replace(term, concept=concepts.also_read_as(term.concept, [other]))

@@ -1,0 +1,59 @@
+"""A text as terms: the stages of this package, in order."""
+
+import re
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from clinfid.model.terms import CLINICAL, Term
+from clinfid.text import concepts, speech
+from clinfid.text.layout import settle_marks
+from clinfid.text.lexicon import Lexicon
+from clinfid.text.quantities import Quantities
+from clinfid.text.scan import scan
+from clinfid.text.vocabulary import Vocabulary
+
+WORDS_PER_MARK = 22
+PERSONAL_SHARE = 0.03
+_PUNCTUATION = re.compile(r"[.,](?!\d)|[;:?!。，；：？！、]")
+
+
+class Passage(Struct, frozen=True):
+    terms: list[Term]
+    punctuated: bool
+    conversation: bool
+
+
+def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passage:
+    words = lexicon.words
+    terms, tags = settle_marks(text, scan(text, lexicon.split(words.tokenize(text)), lexicon), words)
+    marks = len(_PUNCTUATION.findall(text)) + text.count("\n") * (text != text.lower())
+    punctuated = marks * WORDS_PER_MARK > len(terms)
+    personal = words.roles.get("personal", set())
+    conversation = in_dialogue or tags > 1 or sum(t.word in personal for t in terms) > 2 + PERSONAL_SHARE * len(terms)
+    if not conversation and (not punctuated or marks * 2 < sum(term.word in words.commands for term in terms)):
+        terms = speech.obey_commands(terms, words)
+    terms = speech.drop_disfluencies(terms, conversation or not punctuated)
+    terms = speech.apply_repairs(Quantities(text, terms, words).read())
+    return Passage(_lift_guards(terms, conversation, words), punctuated, conversation)
+
+
+def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> list[Term]:
+    """Some words have their clinical sense only in company: "over" before a number, "right" beside a site."""
+    for index, term in enumerate(terms):
+        concept = term.concept
+        if "guarded" not in concept.marks:
+            continue
+        before, after = terms[max(0, index - 1) : index], terms[index + 1 : index + 3]
+        if concept.axis == "side":
+            beside = [*before, *after[:1], *(after[1:] if after and after[0].concept.kind == "contrast" else ())]
+            placed = any(t.concept.kind in CLINICAL or t.concept.axis not in ("", "time") for t in beside)
+            named = bool(before) and words.has(before[0].word, "determiner")
+            meant = placed or ("weak" not in concept.marks and (named or not conversation))
+        else:
+            meant = any(near.quantity for near in (*before, *after))
+        if not meant:
+            terms[index] = replace(
+                term, concept=replace(concepts.GRAMMAR["light"], atoms=concept.atoms - {concept.key})
+            )
+    return terms

@@ -1,0 +1,39 @@
+"""Word boundaries for a language that writes none."""
+
+from collections.abc import Container
+
+from clinfid.text.tokens import Token
+from clinfid.text.vocabulary import Vocabulary
+
+# A dictionary word beats a split that leaves an unknown character, and loses to a split into two listed words.
+LISTED, DICTIONARY, STRAY = 1.0, 2.2, 1.6
+LONGEST_DICTIONARY_WORD = 5
+
+
+def segment(
+    tokens: list[Token], listed: Container[str], prefixes: Container[str], words: Vocabulary, whole: bool = True
+) -> list[Token]:
+    """The cheapest split into words. Without `whole`, the tokens may not form a single word."""
+    count = len(tokens)
+    cost = [0.0] * (count + 1)
+    ends = list(range(1, count + 2))
+    for start in range(count - 1, -1, -1):
+        word = tokens[start].word
+        best = cost[start + 1] + (LISTED if word in listed or word.isascii() else STRAY)
+        for end in range(start + 2, count + 1 - (not whole and not start)):
+            in_dictionary = end - start <= LONGEST_DICTIONARY_WORD and not tokens[end - 1].word.isascii()
+            if word not in prefixes and not in_dictionary:
+                break
+            if tokens[end - 1].start > tokens[end - 2].end and not word[-1].isascii():
+                break
+            word += tokens[end - 1].word
+            price = LISTED - 0.01 if word in listed else DICTIONARY if in_dictionary and word in words.names else None
+            if price and cost[end] + price < best:
+                best, ends[start] = cost[end] + price, end
+        cost[start] = best
+    joined, start = [], 0
+    while start < count:
+        run = tokens[start : ends[start]]
+        joined.append(Token("".join(token.word for token in run), run[0].start, run[-1].end))
+        start = ends[start]
+    return joined

@@ -1,0 +1,91 @@
+"""What dictation adds to a text: commands, fillers, repeats and self-corrections."""
+
+from msgspec.structs import replace
+
+from clinfid.model.terms import CLINICAL, CONTENT, Term
+from clinfid.text import concepts
+from clinfid.text.vocabulary import Vocabulary
+
+REPAIR_REACH = 7
+_PAUSES = ("comma", "pause")
+
+
+def obey_commands(terms: list[Term], words: Vocabulary) -> list[Term]:
+    """Spoken punctuation as marks. "Her last period" and "sigmoid colon" are no commands."""
+    obeyed: list[Term] = []
+    for term in terms:
+        mark = words.commands.get(term.word)
+        before = obeyed[-1].word if obeyed else ""
+        if mark == "colon" and term.concept.kind in CLINICAL and before not in words.sections:
+            mark = None
+        if mark and not words.has(before, "not_before_command"):
+            term = replace(term, concept=concepts.GRAMMAR[mark])
+        obeyed.append(term)
+    return obeyed
+
+
+def drop_disfluencies(terms: list[Term], spoken: bool) -> list[Term]:
+    """Without fillers and, in speech, without words said twice."""
+    kept: list[Term] = []
+    for term in terms:
+        kind = term.concept.kind
+        before = kept[-1] if kept else None
+        if kind == "filler" or (kind in _PAUSES and before and before.concept.kind in _PAUSES):
+            continue
+        if spoken and before and before.word == term.word and before.concept is term.concept:
+            kept.pop()
+        kept.append(term)
+    return kept
+
+
+def apply_repairs(terms: list[Term]) -> list[Term]:
+    """Replace what a speaker took back ("ten, sorry, five") with what followed."""
+    kept: list[Term] = []
+    for index, term in enumerate(terms):
+        if term.concept.kind != "repair":
+            kept.append(term)
+            continue
+        correction = [later for later in terms[index + 1 : index + 1 + REPAIR_REACH] if later.concept.kind in CONTENT]
+        said = [place for place in range(max(0, len(kept) - REPAIR_REACH), len(kept)) if _states(kept[place])]
+        weak = "weak" in term.concept.marks
+        retracted = _retracted(kept, said[-2:] if weak else said, correction)
+        if retracted and weak and kept[retracted[0]].concept.kind in ("plain", "unknown"):
+            retracted = []
+        for place in reversed(retracted or ([] if weak or not correction else said[-1:])):
+            del kept[place]
+        while retracted and kept and kept[-1].concept.kind in (*_PAUSES, "negation"):
+            # "left, no, sorry, right"; the negation of "no left, sorry, right effusion" stood before the slip.
+            if kept[-1].concept.kind == "negation" and len(kept) <= retracted[0]:
+                break
+            kept.pop()
+    return kept
+
+
+def _states(term: Term) -> bool:
+    return term.concept.kind in CONTENT
+
+
+def _alike(one: Term, other: Term) -> bool:
+    if one.quantity and other.quantity:
+        dimensions = {one.quantity.dimension, other.quantity.dimension}
+        return len(dimensions - {""}) < 2
+    kinds = {one.concept.kind, other.concept.kind}
+    return one.concept.axis == other.concept.axis and (len(kinds) == 1 or "unknown" in kinds)
+
+
+def _retracted(kept: list[Term], said: list[int], correction: list[Term]) -> list[int]:
+    """The places of the slip: it begins like the correction, and goes on for as long as the two stay alike."""
+    if not correction:
+        return []
+    starts = [n for n, place in enumerate(said) if kept[place].concept.key == correction[0].concept.key]
+    starts = starts or [n for n, place in enumerate(said) if _alike(kept[place], correction[0])]
+    if not starts and len(correction) > 1:
+        return _retracted(kept, said[-2:], correction[1:2])
+    slip: list[int] = []
+    for place, term in zip(said[starts[-1] :] if starts else [], correction, strict=False):
+        if not _alike(kept[place], term) and place != said[-1]:
+            break
+        if not _alike(kept[place], term) and kept[place].concept.kind in CLINICAL and term.concept.kind not in CLINICAL:
+            break
+        slip.append(place)
+    return slip
