@@ -12,7 +12,7 @@ from clinfid import extract, languages
 from clinfid.assess import rules
 from clinfid.classify.errors import classify
 from clinfid.classify.risk import risk
-from clinfid.classify.stages import trace
+from clinfid.classify.stages import place_in_recording, trace
 from clinfid.languages.entries import Entry
 from clinfid.metrics.scores import compute, count
 from clinfid.metrics.words import word_edits
@@ -107,7 +107,7 @@ class Scorer:
             lang=lang,
             group=case.group,
             risk=risk(errors),
-            errors=tuple(errors),
+            errors=tuple(place_in_recording(error, case) for error in errors),
             repaired=tuple(repaired),
             ambiguities=assessment.ambiguities,
             columns=case.columns,

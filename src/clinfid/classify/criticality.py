@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from clinfid.model.protocol import ErrorType, Rule
+from clinfid.model.criticality import ErrorType, Rule
 from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit, role
 from clinfid.model.verdicts import Difference

@@ -5,7 +5,8 @@ from msgspec import Struct
 from clinfid.classify.criticality import Circumstances, decide
 from clinfid.classify.messages import explain
 from clinfid.languages import shared
-from clinfid.model.protocol import ERROR_TYPES, ErrorType, Specification
+from clinfid.model.criticality import ERROR_TYPES, ErrorType
+from clinfid.model.protocol import Specification
 from clinfid.model.results import Change, Error
 from clinfid.model.terms import Span
 from clinfid.model.units import Reading, Unit

@@ -14,6 +14,12 @@ COMMANDS = {
     "demo": "score and explain a bundled example",
     "score": "find the clinical facts that changed between a reference and an output",
     "units": "list the clinical information units of a text",
+    "spec": "draft a preservation specification from a source",
+    "gaps": "find sentences in records that lack a needed element",
+    "compare": "set saved runs side by side",
+    "report": "write a saved run as HTML, CSV or XLSX",
+    "review": "open a saved run for review by clinicians",
+    "study": "validate the evaluator against clinicians",
     "terms": "list the unknown terms behind most errors that need review",
 }
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141

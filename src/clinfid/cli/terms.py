@@ -4,23 +4,21 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from clinfid.cli import options, score
-from clinfid.pipeline import Scorer
+from clinfid.cli import options, scoring
 from clinfid.report import records
 
 
 def configure(parser: ArgumentParser) -> None:
-    score.add_cases(parser)
+    scoring.configure(parser)
     options.add_format(parser, ("text", "jsonl", "csv"))
     parser.add_argument("--top", type=int, default=50, metavar="N", help="how many terms to list (default: 50)")
 
 
 def run(given: Namespace) -> int:
-    scorer = Scorer(given.protocol, given.lang, given.terms)
-    cases = score.read_cases(given)
+    scorer, _, results = scoring.score(given)
     errors: Counter[tuple[str, str]] = Counter()
     faced: dict[tuple[str, str], Counter[str]] = {}
-    for result in options.with_progress(map(scorer.score, cases), len(cases), "Scoring"):
+    for result in results:
         lexicon = scorer.lexicon(result.lang)
         for change in (change for error in result.errors if error.needs_review for change in error.changes):
             for span, opposite in ((change.reference, change.output), (change.output, change.reference)):

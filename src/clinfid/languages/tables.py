@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from clinfid.model.protocol import ErrorType
+from clinfid.model.criticality import ErrorType
 
 
 class Morphology(Struct, frozen=True, forbid_unknown_fields=True):

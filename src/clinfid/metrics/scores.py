@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from clinfid.model.protocol import ERROR_TYPES
+from clinfid.model.criticality import ERROR_TYPES
 from clinfid.model.results import Counts, Error, Ratio, Scores, Tally
 from clinfid.model.verdicts import Assessment
 

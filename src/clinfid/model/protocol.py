@@ -4,30 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from clinfid.model.criticality import Rule
 from clinfid.model.terms import Span
 from clinfid.model.units import Reading, Unit
-
-ErrorType = Literal["POL", "LAT", "UNIT", "NUM", "REL", "ENTITY", "TEMP", "CERT", "OMI", "ADD"]
-ERROR_TYPES: tuple[ErrorType, ...] = ("POL", "LAT", "UNIT", "NUM", "REL", "ENTITY", "TEMP", "CERT", "OMI", "ADD")
-"""Worst first."""
-
-
-class Rule(Struct, frozen=True, forbid_unknown_fields=True):
-    """A named reason to call a change critical or not. It applies when every condition that it gives holds."""
-
-    name: str
-    critical: bool
-    types: tuple[ErrorType, ...] = ()
-    changed: tuple[str, ...] = ()
-    """Kinds, contrast sets or quantity roles of the words that changed."""
-    about: tuple[str, ...] = ()
-    """Kinds of the unit's entity."""
-    marked: tuple[str, ...] = ()
-    """Any of: major, minor, absent, normal, asked, whole, conversation."""
-    unmarked: tuple[str, ...] = ()
-    change_below: float | None = None
-    """Difference between two numbers, as a share of the larger."""
-    evidence_below: float | None = None
 
 
 class Scope(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,9 +4,18 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from clinfid.model.protocol import ErrorType
+from clinfid.model.criticality import ErrorType
 from clinfid.model.terms import Span
 from clinfid.model.verdicts import Ambiguity
+
+
+class Segment(Struct, frozen=True):
+    """A stretch of a text, with when it was said and by whom."""
+
+    start: int
+    end: int
+    seconds: tuple[float, float] | None = None
+    speaker: str | None = None
 
 
 class Case(Struct, frozen=True):
@@ -21,6 +30,8 @@ class Case(Struct, frozen=True):
     group: str | None = None
     columns: dict[str, Any] = {}
     """The table's other columns, passed through."""
+    reference_segments: tuple[Segment, ...] = ()
+    output_segments: tuple[Segment, ...] = ()
     origin: str = ""
     """File and row, for messages."""
 
@@ -47,6 +58,8 @@ class Error(Struct, frozen=True):
     changes: tuple[Change, ...] = ()
     evidence: float = 1.0
     stage: Literal["inherited", "introduced", "repaired"] | None = None
+    seconds: tuple[float, float] | None = None
+    speaker: str | None = None
 
 
 class Counts(Struct, frozen=True):
@@ -61,6 +74,8 @@ class Counts(Struct, frozen=True):
     errors: dict[ErrorType, int] = {}
     critical: dict[ErrorType, int] = {}
     needs_review: int = 0
+    undecided: int = 0
+    """Requirements and output units that the assessor could not judge."""
 
 
 class Ratio(Struct, frozen=True):

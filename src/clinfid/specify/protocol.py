@@ -14,7 +14,8 @@ SHIPPED = Path(__file__).parent / "protocols"
 
 @cache
 def load_protocol(name: str) -> Protocol:
-    return msgspec.convert(_fields(name), Protocol)
+    default_rules = msgspec.yaml.decode(SHIPPED.with_name("criticality.yaml").read_bytes())
+    return msgspec.convert(default_rules | _fields(name), Protocol)
 
 
 def _fields(name: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def segment(
     ends = list(range(1, count + 2))
     for start in range(count - 1, -1, -1):
         word = tokens[start].word
-        best = cost[start + 1] + (LISTED if word in listed or word.isascii() else STRAY)
+        best = cost[start + 1] + (LISTED if word in listed or word.isascii() or word in words.numeral_starts else STRAY)
         for end in range(start + 2, count + 1 - (not whole and not start)):
             in_dictionary = end - start <= LONGEST_DICTIONARY_WORD and not tokens[end - 1].word.isascii()
             if word not in prefixes and not in_dictionary:
