@@ -3,11 +3,14 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from clinfid import pool
 from clinfid.cli import options, scoring
 from clinfid.model.results import Result
+from clinfid.read.atomic import check_target
 from clinfid.report import NOTICE, records
+from clinfid.runs.store import Header, Scored, save_run
 
 UNDECIDED = 3
 
@@ -16,10 +19,15 @@ def configure(parser: ArgumentParser) -> None:
     scoring.configure(parser)
     options.add_format(parser)
     parser.add_argument("--all", action="store_true", help="show every error of a large corpus, not only the riskiest")
+    parser.add_argument("--save", type=Path, metavar="RUN", help="keep the run, with its texts, for other commands")
 
 
 def run(given: Namespace) -> int:
-    scorer, _, results = scoring.score(given)
+    if given.save:
+        check_target(given.save, [given.reference, given.output, given.transcript, given.validated, *given.terms])
+    scorer, cases, results = scoring.score(given)
+    if given.save:
+        save_run(given.save, Header.of(scorer.signature, scorer.protocol), map(Scored, cases, results))
     write(results, scorer.signature, given.format, given.all)
     return UNDECIDED if any(result.counts.output.undecided for result in results) else 0
 

@@ -1,0 +1,1 @@
+"""Saved runs: their file format, their comparison, and the release gate."""
