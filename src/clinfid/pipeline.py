@@ -112,6 +112,7 @@ class Scorer:
             ambiguities=assessment.ambiguities,
             columns=case.columns,
             signature=self.signature,
+            specification=_digest([lang, case.reference, self.protocol, [r.quote for r in specification.requirements]]),
         )
 
     def _corrections(self, output: Reading, validated: Reading) -> Ratio:

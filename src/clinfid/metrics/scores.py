@@ -26,6 +26,8 @@ def count(assessment: Assessment, errors: Sequence[Error]) -> Counts:
         errors=dict(Counter(error.type for error in errors)),
         critical=dict(Counter(error.type for error in errors if error.critical)),
         needs_review=sum(error.needs_review for error in errors),
+        preserved=sum(verdict.satisfied for verdict in verdicts),
+        weight=len(verdicts),
     )
 
 
@@ -57,7 +59,7 @@ def _strict(counts: Counts) -> float | None:
 
 
 def _cp(counts: Counts) -> float | None:
-    return rate(counts.satisfied, counts.reference_units)
+    return rate(counts.preserved, counts.weight)
 
 
 def _cpr(counts: Counts) -> float | None:

@@ -62,6 +62,20 @@ class Error(Struct, frozen=True):
     speaker: str | None = None
 
 
+class Outcome(Struct, frozen=True):
+    """What became of one written requirement."""
+
+    id: str
+    text: str
+    critical: bool
+    satisfied: bool | None
+    """None where the assessor could not judge."""
+    reference: Span | None
+    evidence: tuple[Span, ...]
+    """The places in the output that bear on it."""
+    message: str = ""
+
+
 class Counts(Struct, frozen=True):
     """All that the scores of one comparison are computed from. Counts add up over a corpus."""
 
@@ -75,7 +89,18 @@ class Counts(Struct, frozen=True):
     critical: dict[ErrorType, int] = {}
     needs_review: int = 0
     undecided: int = 0
-    """Requirements and output units that the assessor could not judge."""
+    """Requirements and units of either text that the assessor could not judge."""
+    preserved: float = 0.0
+    """Σ wᵢsᵢ over the reference units, required or not. Without weights and partial credit, how many survived."""
+    weight: float = 0.0
+    """Σ wᵢ over the reference units."""
+    partly_supported: float = 0.0
+    """The partial credit of the output units that are not supported."""
+    critical_requirements: int = 0
+    undecided_requirements: int = 0
+    undecided_critical: int = 0
+    undecided_weight: float = 0.0
+    undecided_output: int = 0
 
 
 class Ratio(Struct, frozen=True):
@@ -113,6 +138,8 @@ class Scores(Struct, frozen=True, kw_only=True):
     delta_cif_strict: float | None
     delta_ccer: float | None
     counts: Tally
+    bounds: dict[str, tuple[float, float]] = {}
+    """The least and the most that a score can be, where undecided items leave it None."""
 
 
 class Result(Scores, frozen=True, kw_only=True):
@@ -129,3 +156,9 @@ class Result(Scores, frozen=True, kw_only=True):
     ambiguities: tuple[Ambiguity, ...]
     columns: dict[str, Any]
     signature: str
+    specification: str = ""
+    """A hash of the source, the protocol and the requirements. Scores of one case compare only where it is equal."""
+    requirements: tuple[Outcome, ...] = ()
+    """Listed under a written specification."""
+    undecided: tuple[Ambiguity, ...] = ()
+    """What the assessor could not judge, and why."""

@@ -29,7 +29,7 @@ def case_record(result: Result) -> Record:
 def case_row(result: Result) -> Record:
     """One line of a spreadsheet."""
     row = case_record(result)
-    for nested in ("counts", "ccer_100_by_type", "repaired"):
+    for nested in ("counts", "ccer_100_by_type", "repaired", "requirements", "undecided"):
         del row[nested]
     return row | {
         "errors": len(result.errors),
