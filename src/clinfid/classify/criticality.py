@@ -7,6 +7,7 @@ from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit, role
 from clinfid.model.verdicts import Difference
 
+RARE = 0.65
 UNRULED = Rule("no-rule", critical=False)
 
 
@@ -30,16 +31,27 @@ class Circumstances:
         self._changed = {term for d in differences for term in (d.reference, d.output) if term}
 
     @cached_property
+    def _clause(self) -> list[Term]:
+        """The terms of the clauses that changed; of their sentences, where a clause names nothing."""
+        terms: list[Term] = []
+        for unit, reading in self._units:
+            near = reading.beside(unit)
+            own = [term for u in near if u.clause == unit.clause for term in (u.head, *u.terms)]
+            named = any(term.concept.kind not in ("contrast", "quantity", "site", "quality") for term in own)
+            terms += own if named else [term for u in near for term in u.terms]
+        return terms
+
+    @cached_property
     def about(self) -> set[str]:
-        return {term.concept.kind for unit, _ in self._units for term in (unit.head, *unit.terms)}
+        concepts = [term.concept for term in self._clause if "implied" not in term.concept.marks]
+        return {"rare" if c.kind == "unknown" and c.weight >= RARE and len(c.value) > 1 else c.kind for c in concepts}
 
     @cached_property
     def marks(self) -> set[str]:
-        marks = {mark for unit, _ in self._units for term in (unit.head, *unit.terms) for mark in term.concept.marks}
-        for unit, reading in self._units:
-            start, end = reading.sentences[unit.sentence]
-            near = [t for t in reading.terms[start:end] if abs(t.start - unit.span.start) < 120]
-            marks |= {f"near {mark}" for term in near for mark in term.concept.marks}
+        marks = {mark for term in self._clause for mark in term.concept.marks}
+        marks |= {f"changed {mark}" for term in self._changed for mark in term.concept.marks}
+        near = (term for unit, reading in self._units for u in reading.beside(unit) for term in u.terms)
+        marks |= {f"near {mark}" for term in near for mark in term.concept.marks}
         holds = {
             "absent": all(unit.polarity == "absent" for unit, _ in self._units),
             "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
@@ -53,7 +65,12 @@ class Circumstances:
         if term is None:
             return set()
         owner = next((unit for unit, _ in self._units if term in unit.terms), None)
-        return {term.concept.kind, term.concept.axis, role(term, owner) if owner and term.quantity else ""}
+        return {
+            term.concept.kind,
+            term.concept.axis,
+            role(term, owner) if owner and term.quantity else "",
+            term.quantity.dimension if term.quantity else "",
+        }
 
 
 def decide(rules: tuple[Rule, ...], kind: ErrorType, difference: Difference, error: Circumstances) -> Rule:
@@ -63,6 +80,7 @@ def decide(rules: tuple[Rule, ...], kind: ErrorType, difference: Difference, err
             (not rule.types or kind in rule.types)
             and (not rule.changed or not changed.isdisjoint(rule.changed))
             and (not rule.about or not error.about.isdisjoint(rule.about))
+            and error.about.isdisjoint(rule.not_about)
             and (not rule.marked or not error.marks.isdisjoint(rule.marked))
             and error.marks.isdisjoint(rule.unmarked)
             and (rule.change_below is None or _change(difference) < rule.change_below)

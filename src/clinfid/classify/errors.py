@@ -26,6 +26,15 @@ class Affected(Struct):
 
 def classify(specification: Specification, output: Reading, assessment: Assessment) -> list[Error]:
     """Firm errors first, critical ones before the rest, then in the order of the text."""
+    errors = [_error(one, specification, output) for one in _affected(assessment)]
+    return sorted(errors, key=lambda error: (not error.critical, error.needs_review))
+
+
+def typed_differences(assessment: Assessment) -> list[tuple[ErrorType, Difference]]:
+    return [(_type(difference, one), difference) for one in _affected(assessment) for difference in one.differences]
+
+
+def _affected(assessment: Assessment) -> list[Affected]:
     affected: dict[Unit, Affected] = {}
     for verdict in assessment.verdicts:
         if not verdict.satisfied:
@@ -40,8 +49,7 @@ def classify(specification: Specification, output: Reading, assessment: Assessme
             affected[support.unit] = Affected(
                 source, support.unit, source.span if source else None, list(support.differences)
             )
-    errors = [_error(one, specification, output) for one in affected.values()]
-    return sorted(errors, key=lambda error: (not error.critical, error.needs_review))
+    return list(affected.values())
 
 
 def _type(difference: Difference, affected: Affected) -> ErrorType:

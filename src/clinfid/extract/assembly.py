@@ -36,9 +36,10 @@ def assemble(
         scopes.negated.update((0, cue) for cue in sentence.terms if cue.concept.kind in NEGATIONS)
     phrases = Phrases(terms, scopes, words, punctuated)()
     units: list[Unit] = []
-    person = None
+    person, clause = None, 0
     for phrase in phrases:
         own = [terms[place] for place in phrase.places]
+        clause += not punctuated or not _same_clause(terms, phrase)
         if phrase.opener == "but" or not punctuated:
             person = None
         person = _person(terms, phrase, words) or person
@@ -65,6 +66,7 @@ def assemble(
                     (*details, own_side) if own_side else tuple(details),
                     head if head.concept.axis != "side" or not own_side else own_side,
                     number,
+                    clause,
                     (*statement, frozenset(term.concept.key for term in focus)),
                     "absent" if focus else "present",
                     certainty,
@@ -79,6 +81,16 @@ def assemble(
                 )
             )
     return units, side
+
+
+def _same_clause(terms: list[Term], phrase: Phrase) -> bool:
+    """ "A mass, in the right ovary" is one clause."""
+    first = phrase.places[0]
+    placing = all(terms[place].concept.kind in ("site", "contrast") for place in phrase.places)
+    attached = (
+        placing and phrase.opener == "comma" and any(t.concept.kind == "preposition" for t in terms[first - 1 : first])
+    )
+    return attached or phrase.opener in ("with", "next", "colon")
 
 
 def _head(terms: list[Term], phrase: Phrase, head_first: bool) -> Term:

@@ -61,6 +61,14 @@ class Phrases:
             return self._modifiers_start(places, index) if concept.kind in HEADS else len(places)
         if between & _BOUNDARIES and any(p in negated and p not in self._scopes.tight for p in places):
             return len(places)
+        if (
+            concept.kind == "site"
+            and not self._punctuated
+            and any(t.concept.kind == "site" for t in held)
+            and previous.concept.kind == "finding"
+            and not between
+        ):
+            return len(places) if held[0].concept.kind == "site" else None
         if concept.axis == "side":
             return len(places) if any(t.concept.axis == "side" for t in held) else None
         heads = [t for t in held if t.concept.kind in HEADS]
@@ -71,6 +79,8 @@ class Phrases:
             return None
         measured = any(t.quantity and t.start > heads[0].start and t.quantity.shape != "code" for t in held)
         repeated = any(head.concept.kind == concept.kind for head in heads)
+        if concept.kind == "procedure" and "preposition" in between and len(held) == 1:
+            return None
         if repeated or measured or not (self._punctuated or adjacent or "preposition" in between):
             return self._modifiers_start(places, index)
         return None

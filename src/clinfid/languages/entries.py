@@ -13,7 +13,7 @@ CUES = frozenset(
     | {"and", "or", "with", "but", "comma", "pause", "colon", "stop", "question", "filler", "repair", "hole"}
 )
 KINDS = CLINICAL | {"plain", "light", "contrast", "frequency"}
-FLAGS = frozenset({"major", "minor", "paired", "implied", "guarded", "weak"})
+FLAGS = frozenset({"major", "minor", "paired", "narrow", "implied", "guarded", "weak"})
 LINKS = frozenset({"in", "is", "near", "as"})
 
 

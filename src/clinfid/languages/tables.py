@@ -14,6 +14,8 @@ class Morphology(Struct, frozen=True, forbid_unknown_fields=True):
     """Inflections. Cutting one never changes meaning."""
     alternations: tuple[tuple[str, str], ...] = ()
     """Patterns applied to the stem."""
+    sounds: tuple[tuple[str, str], ...] = ()
+    """Patterns that give homophones one spelling."""
     derivations: str = ""
     """Endings that turn a root into its noun, verb or adjective."""
     clitics: str = ""

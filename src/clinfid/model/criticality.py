@@ -18,7 +18,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     changed: tuple[str, ...] = ()
     """Kinds, contrast sets or quantity roles of the words that changed."""
     about: tuple[str, ...] = ()
-    """Kinds of the unit's entity."""
+    """Kinds of thing that the clause names. An unlisted word counts as "rare" if it is."""
+    not_about: tuple[str, ...] = ()
     marked: tuple[str, ...] = ()
     """Any of: major, minor, absent, normal, asked, whole, conversation."""
     unmarked: tuple[str, ...] = ()

@@ -1,5 +1,7 @@
 """Clinical information units, and a text read into them."""
 
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -18,6 +20,8 @@ class Unit(Struct, frozen=True, eq=False, gc=False):
     head: Term
     """What the unit is about. An elliptical list item borrows it from the item before."""
     sentence: int
+    clause: int
+    """Units of one sentence share a clause when no comma or conjunction parts them."""
     statement: tuple[object, ...]
     """Equal for two units that say the same thing, in whatever order."""
     polarity: Polarity = "present"
@@ -65,6 +69,14 @@ class Reading(Struct, frozen=True, eq=False):
     @property
     def counted(self) -> list[Unit]:
         return [unit for unit in self.units if unit.counted]
+
+    def beside(self, unit: Unit) -> list[Unit]:
+        """A unit with its nearest neighbours in the sentence."""
+        first = bisect_left(self.units, unit.sentence, key=attrgetter("sentence"))
+        last = bisect_right(self.units, unit.sentence, key=attrgetter("sentence"))
+        middle = bisect_left(self.units, unit.terms[0].start, first, last, key=lambda other: other.terms[0].start)
+        reach = 6 if self.punctuated and not self.conversation else 1
+        return [unit, *self.units[max(first, middle - reach) : min(last, middle + reach + 1)]]
 
     def quote(self, term: Term | None) -> Span | None:
         return Span(term.start, term.end, self.text[term.start : term.end]) if term and term.start >= 0 else None

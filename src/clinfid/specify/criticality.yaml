@@ -2,9 +2,12 @@
 criticality:
   - {name: question, critical: false, marked: [asked]}
   - {name: weak-evidence, critical: false, evidence_below: 0.4}
-  - {name: small-measurement-change, critical: false, types: [NUM, REL], changed: [size, result], change_below: 0.1}
-  - {name: medication, critical: true, about: [drug], types: [POL, UNIT, NUM, REL, ENTITY]}
+  - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity]}
+  - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.02, unmarked: [narrow]}
+  - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
+  - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major]}
+  - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, rare]}
   - {name: polarity, critical: true, types: [POL]}
   - {name: side, critical: true, types: [LAT]}
   - {name: unit, critical: true, types: [UNIT]}

@@ -50,12 +50,14 @@ def as_term(quantity: Quantity, first: Term, last: Term) -> Term:
         exact = [f"{spell(value)} {quantity.dimension}" for value in quantity.base]
         # A unit that one text leaves unsaid is no wrong unit.
         key, readings, atoms = "|".join(exact), [frozenset(exact), bare], numbers.union(exact)
+        if len(exact) > 1:
+            readings.append(frozenset({*(f"bare {value}" for value in written[:-1]), exact[-1]}))
         if quantity.dimension == FREQUENCY:
             readings, atoms = readings[:1], frozenset(exact)
     else:
         key, readings, atoms = "#" + "|".join(written), [numbers], numbers | bare
     if quantity.shape == "code":
         key = "|".join(f"={quantity.unit}{value}" for value in written)
-        readings, atoms = [frozenset(key.split("|")), bare], numbers.union(key.split("|"))
+        readings, atoms = [frozenset(key.split("|")), bare], numbers.union(key.split("|"), [f"={quantity.unit}"])
     concept = Concept(key, "quantity", tuple(readings), atoms, shared().weights["quantity"], value="|".join(written))
     return Term(concept, first.start, last.end, key, quantity)

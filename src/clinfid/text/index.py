@@ -9,6 +9,7 @@ from clinfid.text.numerals import read_numerals
 from clinfid.text.vocabulary import MIN_STEM, Vocabulary
 
 EVERYDAY_ZIPF = 4.7
+VERBAL_AXES = ("trend", "progress", "action")
 
 
 class Form(Struct, frozen=True, gc=False):
@@ -39,7 +40,7 @@ class Index:
             simple = folded.isalpha() and min(folded) > "z"
             return list(folded) if simple else [token.word for token in words.tokenize(written)]
         pieces = folded.replace("-", " ").split()
-        if "".join(pieces).isalpha() and words.numeral_starts.isdisjoint(pieces):
+        if folded[0] != "-" and "".join(pieces).isalpha() and words.numeral_starts.isdisjoint(pieces):
             return pieces
         pieces = [token.word for token in read_numerals(words.tokenize(written), words)]
         return pieces[:-1] if len(pieces) > 1 and pieces[-1] == "." else pieces
@@ -63,6 +64,8 @@ class Index:
         exact = [form for form in forms if form.word == word]
         shouted = [f for f in exact if f.abbreviated and written in (f.written, f.written.upper()) and len(word) < 6]
         ordinary = [form for form in exact if not form.abbreviated]
+        # The grammar's verbs claim their inflections: "enlarged" is a trend, whatever else lists it.
+        ordinary += [form for form in forms if form.entry.axis in VERBAL_AXES and form.word != word and len(key) > 4]
         if shouted:
             chosen = shouted + [form for form in ordinary if form.entry.rank and form.entry.kind not in CUES]
         elif ordinary or (exact and len(word) > 1 and self._words.zipf(word) < EVERYDAY_ZIPF):
@@ -78,6 +81,8 @@ def _inflects(form: Form, key: str, word: str, written: str) -> bool:
     """Whether a listed form also stands for its inflections: "noted" is no form of "not"."""
     if form.abbreviated:
         return written[:-1] == form.written or (len(form.word) > 5 and word.startswith(form.word))
+    if form.entry.kind == "frequency":
+        return False
     if form.entry.kind in CUES:
         return len(key) > 2 * MIN_STEM - 1
     return len(key) > MIN_STEM or form.entry.kind != "light"

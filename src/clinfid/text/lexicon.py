@@ -32,7 +32,8 @@ class Lexicon:
         self.language = language
         words = self.words = vocabulary(language.code)
         # Phrases with a job near numbers or in speech must come out of the scan as one term.
-        tables = (words.measures, words.commands, words.sections, *words.roles.values())
+        roles = (forms for role, forms in words.roles.items() if role not in ("conventional", "affix", "graded"))
+        tables = (words.measures, words.commands, words.sections, *roles)
         phrases = Entry(
             [word for table in tables for word in table if " " in word or not words.space], "light", rank=-1
         )
@@ -94,7 +95,7 @@ class Lexicon:
 
     def _sense(self, entry: Entry, word: str, surface: frozenset[str]) -> Concepts:
         found = self._resolve(entry)
-        if len(found) == 1 and found[0].kind in CLINICAL and (parts := self._parts(word)) is not None:
+        if len(found) == 1 and found[0].kind in CLINICAL - {"drug"} and (parts := self._parts(word)) is not None:
             own = found[0]
             literal = concepts.also_read_as(own, [frozenset(part.key for part in parts)])
             atoms = literal.atoms.union(*(part.atoms for part in parts))
@@ -118,9 +119,21 @@ class Lexicon:
             for end in (*ends, start + 1):
                 word, cased = " ".join(words[start:end]), written[tokens[start].start : tokens[end - 1].end]
                 entries = self.index.entries(" ".join(stems[start:end]), word, cased)
+                if found and found[-1].kind == "number" and word in self.words.measures and whole:
+                    found.append(Concept("measure", "measure", value=word))
+                    start = end
+                    break
                 if entries or end == start + 1:
                     sense = self._resolve(entries[0]) if entries else ()
                     surface = self._surface(word) if len(sense) < 2 else frozenset()
+                    if (
+                        not self.words.space
+                        and not whole
+                        and len(sense) == 1
+                        and sense[0].kind not in CONTENT | {"negation"}
+                    ):
+                        # Inside a compound, a character that is grammar on its own still tells words apart.
+                        sense = sense if self.words.has(word, "affix") else (self._unknown(word),)
                     found += (concepts.as_written(c, surface) for c in sense or self._unlisted(word))
                     start = end
                     break
@@ -154,10 +167,14 @@ class Lexicon:
 
     def _group(self, entry: Entry) -> Concepts:
         name = entry.forms[0]
+        pieces = self.index.split(name)
+        outranking = self.index.entries(self.index.key(pieces), self.words.space.join(pieces), name)[:1]
+        if entry.kind != "light" and any(other.rank > entry.rank and other.kind in CONTENT for other in outranking):
+            return self._resolve(outranking[0])
         if entry.kind not in CLINICAL and (entry.rank or entry.kind != "contrast"):
             concept = self._bare(entry, ())
         else:
-            word = self.words.space.join(self.index.split(name))
+            word = self.words.space.join(pieces)
             inner = self.read(name, whole=False) if self._compound(word) and entry.kind != "drug" else ()
             sides = sum(concept.axis == "side" for concept in inner)
             denies = self.words.space and inner and inner[0].kind == "negation"
@@ -186,7 +203,8 @@ class Lexicon:
         axes = [part.axis for part in parts if part.axis]
         if len(set(axes)) < len(axes):
             return None
-        return () if any(concept.kind == "negation" for concept in found) else parts
+        lone = len(parts) == 1 and self.words.space
+        return () if lone or any(concept.kind == "negation" for concept in found) else parts
 
     @cached_property
     def _roots(self) -> dict[str, str]:
@@ -224,7 +242,11 @@ class Lexicon:
     def _unlisted(self, word: str) -> Concepts:
         if is_number(word):
             return (concepts.number(word),)
-        if not any(map(str.isalnum, word)) or word in self.words.numerals:
+        if (
+            not any(map(str.isalnum, word))
+            or word in self.words.numerals
+            or (len(word) > 1 and word in self.words.measures)
+        ):
             return (concepts.GRAMMAR["light"],)
         if len(word) == 1 and word.isascii():
             return (concepts.letter(word),)
@@ -234,15 +256,19 @@ class Lexicon:
         if kind == "drug" and code != word and self.index.key(code.split()) in self.index.forms:
             return self.read(code)
         parts = self._parts(word) or () if self.words.space else ()
+        relative = self._roots.get(self.words.root(word)) if len(word) > 5 and not kind and not parts else None
+        if relative and self.words.zipf(word) < RARE_ZIPF + 1 and not self.words.tell_apart(word, relative):
+            return self.read(relative)
         if not kind and (ending := self.parts.ending(word)) and self.words.zipf(word) < RARE_ZIPF + 1:
             kind = ending.strip("[]") if ending.startswith("[") else self.read(ending)[-1].kind
             kind = kind if kind in HEADS | {"site"} else ""
         if not kind and parts:
             kind = next((part.kind for part in reversed(parts) if part.kind in CLINICAL), "")
-        kind = kind or "unknown"
-        key = code if kind == "drug" and code else self.words.stem(word)
-        concept = concepts.named(key, kind, self._weight(kind, word), word, parts)
-        return (replace(concept, marks=frozenset({"unlisted"})),)
+        return (self._unknown(word, kind or "unknown", code if kind == "drug" else "", parts),)
+
+    def _unknown(self, word: str, kind: str = "unknown", key: str = "", parts: Concepts = ()) -> Concept:
+        concept = concepts.named(key or self.words.stem(word), kind, self._weight(kind, word), word, parts)
+        return replace(concept, marks=frozenset({"unlisted"}))
 
     def _outside(self, word: str) -> tuple[str, str]:
         """The kind and the identifier that the open terminologies give a word."""

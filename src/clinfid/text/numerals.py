@@ -21,6 +21,8 @@ def read_numerals(tokens: list[Token], words: Vocabulary) -> list[Token]:
                 index += 1
                 continue
             read.append(digits)
+        if len(token.word) > 1 and words.has(token.word, "naught") and read and is_number(read[-1].word):
+            number = ("0", index + 1)
         if number:
             read.append(Token(number[0], token.start, tokens[number[1] - 1].end))
             index = number[1]
@@ -130,6 +132,6 @@ def _decimals(tokens: list[Token], index: int, words: Vocabulary) -> tuple[str, 
         if end == index or value % 1 or words.has(word, "article") or (value > 9 and digits.strip("0")):
             break
         digits, index = digits + str(int(value)), end
-        if value > 9:
+        if value > 9 or words.settings.numerals.decimal_comma:
             break
     return digits, index

@@ -84,6 +84,8 @@ class Quantities:
         unit = self._measure(start)
         if unit and self._has(start, "dimensions") and self._number(start + 1) is not None:
             return Scale(), index
+        if unit and unit.dimension != "time" and self._names_code(start):
+            return Scale(), index
         unit, index = (unit, self._next(start)) if unit else (Scale(), index)
         while self._has(index, "per") or self._has(index, "loose_per"):
             divisor = self._measure(index + 1)
@@ -92,27 +94,41 @@ class Quantities:
             unit, index = unit.per(divisor), self._next(index + 1)
         return unit, index
 
+    def _names_code(self, index: int) -> bool:
+        """Whether a letter that could be a unit opens a code instead, as in "N1M0" and "l four l five"."""
+        letter, number = self._at(index), self._at(self._next(index))
+        if len(letter.word) > 1 or number.concept.kind != "number" or not letter.word.isascii():
+            return False
+        return letter.end == number.start or not self._text[number.start].isdigit()
+
     def _expression(self, start: int, value: Decimal) -> int:
         first, read = self._terms[start], self._read
         before = read[-1] if read else _NOTHING
-        glued = before.end == first.start
-        if glued and self._words.has(before.word, "minus") and self._text[before.start - 1 : before.start] in " (:=":
-            value, first = (-value, read.pop()) if len(read) > 1 and not read[-2].quantity else (value, first)
+        glued = before.end == first.start or before.word.isalpha()
+        if (
+            glued
+            and self._words.has(before.word, "minus")
+            and not self._text[before.start - 1 : before.start].isdigit()
+        ):
+            if len(read) < 2 or not read[-2].quantity or read[-2].end < before.start:
+                value, first = -value, read.pop()
+        if self._is_code(start, value):
+            return self._code(start, value)
+        if self._has(start + 1, "interval") and value < 13:
+            period = self._at(start + 1).concept.value.rpartition("/")[2]
+            return self._add(frequency((ONE,), (value,), period, first, self._at(start + 1)), start + 2)
         values, shape, unit, index = self._values(start, value)
         last = self._at(index - 1)
         if self._words.has(before.word, "percent_before"):
             unit, first = scale("%"), read.pop()
         elif before.word in ("x", "×") and not unit.unit and not (len(read) > 1 and _is_size(read[-2])):
             unit, first = scale(TIMES), read.pop()
-        elif self._is_code(before, first, values, unit):
-            letter = self._words.letters.get(before.word, before.word)
-            while read and read[-1].start == before.start:
-                read.pop()
-            return self._add(as_term(Quantity(tuple(values), letter, "code"), before, last), index)
         if unit.dimension == "time" and self._words.has(before.word, "per"):
             times = frequency((ONE,), tuple(values), unit.unit, read.pop(), last)
             # "/24 h" after an amount may as well mean "in 24 hours".
             return self._add(_or_period(times, "time") if before.word == "/" else times, index)
+        if shape == "sum" and unit.unit == "wk" and len(values) == 2:
+            values, unit, shape = [7 * values[0] + values[1]], scale("d"), "single"
         term = amount(values, unit, shape, first, last)
         if unit.dimension == "time" and self._words.has(before.word, "loose_per"):
             term = _or_period(term, FREQUENCY)
@@ -165,16 +181,35 @@ class Quantities:
                 return shape, following
         return None
 
-    def _is_code(self, before: Term, first: Term, values: list[Decimal], unit: Scale) -> bool:
-        """L4, T3 and p16 are names, written or spoken."""
+    def _is_code(self, index: int, value: Decimal) -> bool:
+        """L4, T3 and p16 are names, written or spoken. T37 and q8h are not."""
+        number, before, has = self._terms[index], self._at(index - 1), self._words.has
         word = before.word
-        if unit.dimension or values[0] % 1 or not word.isascii() or not word.isalpha():
+        if (
+            not self._read
+            or self._read[-1] is not before
+            or value % 1
+            or value < 0
+            or not (word.isascii() and word.isalpha())
+        ):
             return False
-        spoken = not self._text[first.start].isdigit()
-        if before.end == first.start and not spoken:
-            return len(word) == 1 or "unlisted" in before.concept.marks
-        grammar = self._words.has(word, "article") or self._words.has(word, "pronoun")
-        return spoken and ((len(word) == 1 and not grammar) or self._words.has(word, "code_letter"))
+        if self._unit(index + 1)[0].dimension or has(word, "per") or has(word, "dimensions"):
+            return False
+        lettered = (len(word) == 1 and (value < 20 or before.concept.kind != "test")) or (
+            has(word, "stage_letters") and value < 5
+        )
+        if self._text[number.start].isdigit():
+            return before.end == number.start and (lettered or "unlisted" in before.concept.marks)
+        return (lettered and not has(word, "article") and not has(word, "pronoun")) or has(word, "code_letter")
+
+    def _code(self, index: int, value: Decimal) -> int:
+        before, values = self._read[-1], [value]
+        while self._read and self._read[-1].start == before.start:
+            self._read.pop()
+        if self._at(index + 1).word in ("-", "/") and (second := self._number(index + 2)) is not None:
+            values, index = [value, second], index + 2
+        letter = self._words.letters.get(before.word, before.word)
+        return self._add(as_term(Quantity(tuple(values), letter, "code"), before, self._at(index)), index + 1)
 
     def _fraction(self, term: Term, values: list[Decimal], unit: Scale) -> Term:
         """1/4 is also a quarter, and in some records 3/7 is three days."""
@@ -202,7 +237,8 @@ class Quantities:
         if period and (not self._has(index, "article") or (counted and period != "s" and not self._has(end, "ago"))):
             return self._add(frequency((ONE,), (ONE,), period, term, self._at(end - 1)), end)
         if self._has(index, "article") and unit.dimension and len(self._at(after).word) > 1:
-            one = amount([ONE], unit, "single", term, self._at(end - 1))
+            value, end = (ONE + HALF, self._next(end)) if self._has(end, "half") else (ONE, end)
+            one = amount([value], unit, "single", term, self._at(end - 1))
             return self._add(_or_period(one, FREQUENCY) if period else one, end)
         return 0
 
@@ -231,7 +267,9 @@ class Quantities:
     def _add(self, term: Term, after: int) -> int:
         """Keep a quantity, joined to the one before it where the two say one thing."""
         read = self._read
-        linked = len(read) > 1 and any(self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per"))
+        linked = len(read) > 1 and any(
+            self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per", "sum")
+        )
         previous = read[-1 - linked] if read else _NOTHING
         joined = self._join(previous, term) if previous.quantity else None
         if joined:

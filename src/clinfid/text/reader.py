@@ -34,7 +34,7 @@ def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passag
     if not conversation and (not punctuated or marks * 2 < sum(term.word in words.commands for term in terms)):
         terms = speech.obey_commands(terms, words)
     terms = speech.drop_disfluencies(terms, conversation or not punctuated)
-    terms = speech.apply_repairs(Quantities(text, terms, words).read())
+    terms = speech.apply_repairs(Quantities(text, terms, words).read(), words)
     return Passage(_lift_guards(terms, conversation, words), punctuated, conversation)
 
 
@@ -50,6 +50,8 @@ def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> li
             placed = any(t.concept.kind in CLINICAL or t.concept.axis not in ("", "time") for t in beside)
             named = bool(before) and words.has(before[0].word, "determiner")
             meant = placed or ("weak" not in concept.marks and (named or not conversation))
+        elif concept.axis == "course":
+            meant = not conversation and not any(near.quantity for near in before)
         else:
             meant = any(near.quantity for near in (*before, *after))
         if not meant:

@@ -49,7 +49,7 @@ def scan(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Term]:
             doubtful.append((len(terms), meaning))
         last = tokens[end - 1].end
         for concept in meaning.concepts:
-            terms.append(Term(concept, first.start, last, word))
+            terms.append(Term(concept, first.start, last, concept.value if concept.kind == "measure" else word))
         start = end
     for place, meaning in reversed(doubtful):
         _choose_sense(terms, place, meaning)

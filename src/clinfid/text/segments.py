@@ -14,6 +14,7 @@ def segment(
     tokens: list[Token], listed: Container[str], prefixes: Container[str], words: Vocabulary, whole: bool = True
 ) -> list[Token]:
     """The cheapest split into words. Without `whole`, the tokens may not form a single word."""
+    protected = words.roles.get("never_hidden", set())
     count = len(tokens)
     cost = [0.0] * (count + 1)
     ends = list(range(1, count + 2))
@@ -28,6 +29,10 @@ def segment(
                 break
             word += tokens[end - 1].word
             price = LISTED - 0.01 if word in listed else DICTIONARY if in_dictionary and word in words.names else None
+            if price:
+                price += _tears(tokens, start, end, words) * STRAY
+            if price and word not in listed and (tokens[start].word in protected or _counts(tokens, start, words)):
+                continue
             if price and cost[end] + price < best:
                 best, ends[start] = cost[end] + price, end
         cost[start] = best
@@ -37,3 +42,23 @@ def segment(
         joined.append(Token("".join(token.word for token in run), run[0].start, run[-1].end))
         start = ends[start]
     return joined
+
+
+def _is_numeral(tokens: list[Token], index: int, words: Vocabulary) -> bool:
+    word = tokens[index].word if 0 <= index < len(tokens) else ""
+    return word in words.numeral_starts or words.has(word, "point")
+
+
+def _tears(tokens: list[Token], start: int, end: int, words: Vocabulary) -> bool:
+    """Whether a short word would take a numeral from a longer number."""
+    return end - start < 3 and any(
+        _is_numeral(tokens, edge - 1, words) and _is_numeral(tokens, edge, words) for edge in (start, end)
+    )
+
+
+def _counts(tokens: list[Token], start: int, words: Vocabulary) -> bool:
+    """Whether a numeral opens a quantity here, which no dictionary word may swallow."""
+    following = tokens[start + 1].word
+    return tokens[start].word in words.numeral_starts and (
+        following in words.measures or following in words.numeral_starts
+    )

@@ -38,10 +38,15 @@ def drop_disfluencies(terms: list[Term], spoken: bool) -> list[Term]:
     return kept
 
 
-def apply_repairs(terms: list[Term]) -> list[Term]:
+def apply_repairs(terms: list[Term], words: Vocabulary) -> list[Term]:
     """Replace what a speaker took back ("ten, sorry, five") with what followed."""
     kept: list[Term] = []
+    repairing = False
     for index, term in enumerate(terms):
+        after_repair = repairing and term.concept.kind in ("repair", "negation")
+        if after_repair and (term.concept.kind == "repair" or words.has(term.word, "no")):
+            continue
+        repairing = repairing and not _states(term)
         if term.concept.kind != "repair":
             kept.append(term)
             continue
@@ -53,6 +58,7 @@ def apply_repairs(terms: list[Term]) -> list[Term]:
             retracted = []
         for place in reversed(retracted or ([] if weak or not correction else said[-1:])):
             del kept[place]
+        repairing = bool(retracted) or not weak
         while retracted and kept and kept[-1].concept.kind in (*_PAUSES, "negation"):
             # "left, no, sorry, right"; the negation of "no left, sorry, right effusion" stood before the slip.
             if kept[-1].concept.kind == "negation" and len(kept) <= retracted[0]:

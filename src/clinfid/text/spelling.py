@@ -35,13 +35,15 @@ class Speller:
             or stem in self._index.prefixes
             or self._words.zipf(word) >= WORD_ZIPF
             or word in self._words.names
+            or word in self._words.measures
+            or word in self._words.commands
         )
 
     def may_misspell(self, word: str, meant: str) -> bool:
         slips = 1 if len(word) < LONG else 2
         stem = self._words.stem
         near = min(OSA.distance(word, meant), OSA.distance(stem(word), stem(meant))) <= slips
-        return near and len(word) >= MIN_LENGTH - 1 and word[0] == meant[0] and not self._words.tell_apart(word, meant)
+        return near and len(word) >= MIN_LENGTH - 1 and word[0] == meant[0] and not self._words.opposed(word, meant)
 
     def correct(self, word: str) -> str:
         if not (MIN_LENGTH <= len(word) <= MAX_LENGTH and word.isalpha() and self._words.space) or self.is_word(word):

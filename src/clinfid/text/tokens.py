@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     |(?P<sign>\(\ ?(?:\+{{1,4}}|-|±)\ ?\)|\+{{2,4}}|(?<![a-z])[-+]ve\b|[<>]=|°\ ?[cf](?![a-z]))
     |(?P<hole><(?:unin|inaudible_speech)/>|\[(?:inaudible|unintelligible|unclear)[^\]\n]{{0,12}}\])
     |</?unsure>|(?<=[a-z])-(?=[a-z0-9])|(?<=[0-9])-(?=[a-z]{{2}})|\.{{2,}}
-    |(?P<suffix>(?<=[a-z0-9])-(?=[,.；)]|\ [^0-9\n]|$))
+    |(?P<suffix>(?<=[a-z0-9])-(?=[,.；)]|\ [^0-9\n]|$)|(?<=[a-z]\ )-(?=[,.；]))
     |(?P<mark>\n|[^\s{SILENT}_"'“”„«»\#])""",
     re.VERBOSE,
 )
@@ -47,7 +47,7 @@ class _Folding(dict[int, str]):
 
     def __missing__(self, point: int) -> str:
         character = chr(point)
-        if character in _MARKS or character in _KEPT:
+        if character in _MARKS or character in _KEPT or "\u2160" <= character <= "\u217f":
             folded = _MARKS.get(character, character)
         elif unicodedata.category(character) in ("Mn", "Cf"):
             folded = SILENT

@@ -22,7 +22,7 @@ class Vocabulary:
         compiled = languages.folders()[code] / "compiled"
         table = compiled / "characters.json"
         characters = json.loads(table.read_bytes()) if table.exists() else {}
-        self.sounds: dict[str, str] = characters.get("sounds", {})
+        self._syllables: dict[str, str] = characters.get("sounds", {})
         self.names, self._frequencies = marisa_trie.BytesTrie(), marisa_trie.BytesTrie()
         if compiled.exists():
             self.names.mmap(str(compiled / "names"))
@@ -33,6 +33,8 @@ class Vocabulary:
         morphology = settings.morphology
         self._spelling = [(re.compile(old), new) for old, new in morphology.spelling]
         self._alternations = [(re.compile(old), new) for old, new in morphology.alternations]
+        self._sounds = [(re.compile(old), new) for old, new in morphology.sounds]
+        self.sound = lru_cache(CACHED_WORDS)(self._sound)
         self._inflected = _cutter(morphology.endings, MIN_STEM)
         self._derived = _cutter(morphology.derivations, MIN_STEM + 1)
         self._telling = re.compile("|".join(split_forms(morphology.telling)) or "$^")
@@ -77,6 +79,17 @@ class Vocabulary:
         for pattern, new in self._alternations:
             word = pattern.sub(new, word)
         return word
+
+    def _sound(self, word: str) -> str:
+        sound = self._syllables.get(word, word)
+        for pattern, new in self._sounds:
+            sound = pattern.sub(new, sound)
+        return sound
+
+    def opposed(self, one: str, other: str) -> bool:
+        """Whether each of two similar words has a telling fragment that the other lacks."""
+        ours, theirs = set(self._telling.findall(one)), set(self._telling.findall(other))
+        return bool(ours - theirs and theirs - ours)
 
     def root(self, word: str) -> str:
         """What the noun, verb and adjective of one idea share."""

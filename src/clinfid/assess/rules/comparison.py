@@ -6,7 +6,8 @@ from clinfid.assess.rules.counterparts import find_counterparts
 from clinfid.assess.rules.evidence import Grounds, Witness, weigh
 from clinfid.assess.rules.kinship import Kinship
 from clinfid.assess.rules.pairing import Pairing
-from clinfid.assess.rules.residue import NEARBY, Residue, find_residue
+from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
+from clinfid.assess.rules.swaps import find_swaps
 from clinfid.assess.rules.view import View
 from clinfid.model.protocol import Matching
 from clinfid.model.terms import Term
@@ -30,14 +31,19 @@ class Comparison:
         find_counterparts(ours, theirs, anywhere)
         find_counterparts(theirs, ours, anywhere)
         lost, new = find_residue(ours, theirs, anywhere), find_residue(theirs, ours, anywhere)
+        swaps = [] if anywhere else find_swaps(ours, theirs)
+        moved = {term.concept.key for swap in swaps for term in (swap.ours, swap.owner)}
+        lost, new = (
+            [r for r in residue if r.found == LOST or r.term.concept.key not in moved] for residue in (lost, new)
+        )
         pairing = Pairing(ours, theirs, lost, new, Kinship(lexicon))
         self._witness = Witness(ours, theirs, lost, new, pairing, lexicon.words)
         for view, other in ((ours, theirs), (theirs, ours)):
             self._evidence |= {view.units[place]: other.units[there] for place, there in view.counterpart.items()}
-        for one, other_one in pairing.swaps:
-            self._record(
-                "owner", one.term, other_one.term, self._witness.swap(one, other_one), one.unit, other_one.unit
-            )
+        for swap in swaps:
+            units = ours.units[ours.owner[swap.ours]], theirs.units[theirs.owner[swap.theirs]]
+            attribute = "order" if swap.ours.concept.axis == "order" else "owner"
+            self._record(attribute, swap.ours, swap.theirs, self._witness.swap(swap), *units)
         for one, other_one in pairing.pairs:
             attribute, grounds = self._witness.pair(one, other_one)
             self._record(attribute, one.term, other_one.term, grounds, one.unit, other_one.unit)
@@ -88,14 +94,14 @@ class Comparison:
 
     def _leftover(self, view: View, residue: Residue) -> None:
         term, unit = residue.term, residue.unit
-        terms = (term, None) if view.is_source else (None, term)
+        old, new = (term, None) if view.is_source else (None, term)
         if residue.found == NEARBY:
             if view.is_source and (grounds := self._witness.moved(view, residue)):
                 self._record("owner", term, None, grounds, unit)
         elif not view.is_source and self._faces_hole(residue.place):
             self.ambiguities.append(Ambiguity("The reference is inaudible here.", None, view.reading.quote(term)))
         else:
-            self._record("wording", *terms, self._witness.alone(view, residue), unit)
+            self._record("wording", old, new, self._witness.alone(view, residue), unit)
 
     def _faces_hole(self, place: int) -> bool:
         source = self._source

@@ -14,6 +14,7 @@ from rapidfuzz import fuzz
 
 from clinfid.assess.rules.pairing import Pairing, contrasting
 from clinfid.assess.rules.residue import ELSEWHERE, LOST, NEARBY, Residue
+from clinfid.assess.rules.swaps import Swap
 from clinfid.assess.rules.view import View, stated_in
 from clinfid.languages import shared
 from clinfid.model.terms import CLINICAL, Concept, Term
@@ -265,9 +266,16 @@ class Witness:
         (earlier, later), (their_earlier, their_later) = self._source.flanks(ours), self._output.flanks(theirs)
         return bool(earlier & their_later and later & their_earlier and not later & their_later)
 
-    def swap(self, ours: Residue, theirs: Residue) -> Grounds:
-        concept = ours.term.concept
-        kind = _class(concept) if concept.kind != "contrast" or concept.axis == "side" else "contrast"
-        return {"swap": 1, f"swap {kind}": 1, "swap, denied": ours.unit.polarity == "absent"} | self.setting(
-            self._source, ours.term, ours.place, "swap"
+    def swap(self, swap: Swap) -> Grounds:
+        kinds = sorted(
+            _class(t.concept) if t.concept.kind != "contrast" or t.concept.axis == "side" else "contrast"
+            for t in (swap.ours, swap.owner)
         )
+        grounds: Grounds = {
+            "swap": 1,
+            f"swap {kinds[0]}": 1,
+            f"swap {kinds[1]}": 1,
+            "swap, within a clause": swap.within_clause,
+            "swap, owners alike": swap.owners_alike,
+        }
+        return grounds | self.setting(self._source, swap.ours, self._source.owner[swap.ours], "swap")

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from clinfid.assess.rules.residue import Residue
-from clinfid.model.terms import Quantity, Term
+from clinfid.assess.rules.residue import Residue, regions
+from clinfid.assess.rules.view import View
+from clinfid.model.terms import CLINICAL, Quantity, Term
 from clinfid.text.lexicon import Lexicon
 
 OPEN = frozenset({"finding", "procedure", "test", "device", "site", "substance", "quality", "plain", "unknown"})
 MAX_PHRASE = 4
+ABBREVIATION_ZIPF = 4.2
 
 
 class Kinship:
@@ -73,36 +75,91 @@ class Kinship:
         atoms = frozenset().union(*(term.concept.atoms for term in terms))
         return [mass for name, mass in masses.items() if any(c.key in atoms for c in self._lexicon.read(name))]
 
+    def echo(self, residue: Residue, view: View, other: View) -> tuple[int, int] | None:
+        """Where the other text has the same sounds, split or spelt otherwise, and no clinical word of their own."""
+        term, sound = residue.term, self._words.sound
+        spaced = bool(self._words.space)
+        if (
+            term.quantity
+            or len(term.word) < (4 if spaced else 2)
+            or not other.units
+            or not term.word.replace(" ", "").isalpha()
+        ):
+            return None
+        pieces = term.word.split() if spaced else list(term.word)
+        wanted = sound("".join(pieces)) if spaced else "".join(map(sound, pieces))
+        for place in sorted(regions(view, other, residue.place)):
+            near = list({t.start: t for t in other.terms_in(other.window(place))}.values())
+            heard = [(piece, t) for t in near for piece in (t.word.split() if spaced else t.word)]
+            for start, (first, _) in enumerate(heard):
+                if sound(first)[0:1] != wanted[0:1]:
+                    continue
+                for size in range(max(1, len(pieces) - spaced), len(pieces) + spaced + 1):
+                    run = heard[start : start + size]
+                    written = [piece for piece, _ in run]
+                    spoken = sound("".join(written)) if spaced else "".join(map(sound, written))
+                    terms = {t for _, t in run}
+                    meant = len(terms) == 1 and any(
+                        _is_listed(t) and t.word != term.word and len(t.word.split() if spaced else t.word) == size
+                        for t in terms
+                    )
+                    if (
+                        spoken == wanted
+                        and written != pieces
+                        and not meant
+                        and (_is_listed(term) or len(terms) > 1 or not spaced or "unlisted" in term.concept.marks)
+                    ):
+                        return run[0][1].start, run[-1][1].end
+        return None
+
     def same_phrases(self, ours: Sequence[Residue], theirs: Sequence[Residue]) -> list[Residue]:
-        """The terms that, a few together, spell, sound like or are a listed synonym of some of the others."""
-        known: dict[str, list[Residue]] = {}
-        for run in _runs(ours):
-            known |= dict.fromkeys(self._names(run), run)
+        """The terms that, alone or a few together, abbreviate some of the others or are their synonym in a terminology."""
+        our_runs, their_runs = ([(run, self._phrase(run)) for run in _runs(residue)] for residue in (ours, theirs))
+        known = {name: run for run, phrase in our_runs for name in self._names(phrase)}
         equal = []
-        for run in _runs(theirs):
-            for name in self._names(run) & known.keys():
+        for run, phrase in their_runs:
+            for name in self._names(phrase) & known.keys():
                 both = [*run, *known[name]]
-                unlisted = any("unlisted" in residue.term.concept.marks for residue in both)
-                if unlisted or (name.startswith("joined") and len(both) > 2) or (self._words.space and len(both) > 2):
+                if any("unlisted" in r.term.concept.marks for r in both) or (self._words.space and len(both) > 2):
                     equal += both
+        for short, runs in ((ours, their_runs), (theirs, our_runs)):
+            for one in short:
+                spelt_out = [run for run, phrase in runs if self._abbreviates(one.term, phrase)]
+                equal += [one, *max(spelt_out, key=len)] if spelt_out else []
         return equal
 
-    def _names(self, run: list[Residue]) -> set[str]:
-        words = self._words
-        written = list(dict.fromkeys(residue.term.word for residue in run))
-        phrase = words.space.join(written)
-        names = {"joined " + words.stem(phrase.replace(" ", ""))}
-        names.update(
-            found.decode() for spelling in (phrase, phrase.removesuffix("s")) for found in words.names.get(spelling, ())
+    def _phrase(self, run: list[Residue]) -> str:
+        return self._words.space.join(dict.fromkeys(residue.term.word for residue in run))
+
+    def _names(self, phrase: str) -> set[bytes]:
+        return {name for spelling in (phrase, phrase.removesuffix("s")) for name in self._words.names.get(spelling, ())}
+
+    def _abbreviates(self, term: Term, phrase: str) -> bool:
+        """ "Salb" for salbutamol, "OCB" for oligoclonal bands."""
+        short = term.word
+        if (
+            "unlisted" not in term.concept.marks
+            or not 1 < len(short) < 7
+            or len(phrase) < len(short) + 4
+            or phrase[0] != short[0]
+        ):
+            return False
+        if not self._words.space or self._words.zipf(short) > ABBREVIATION_ZIPF:
+            return False
+        pieces = phrase.split()
+        initials = "".join(piece[0] for piece in pieces if len(piece) > 2)
+        return (len(pieces) == 1 and len(short) > 2 and phrase.startswith(short)) or (
+            len(short) < 5 and _within(short, phrase) and _within(initials, short)
         )
-        if words.sounds and len(phrase) > 1:
-            names.add("sounds " + " ".join(words.sounds.get(character, character) for character in phrase))
-        if words.space:
-            pieces = phrase.split()
-            short = len(pieces) == 1 and len(phrase) < 6 and words.zipf(phrase) < 4
-            if short or len(pieces) > 1:
-                names.add("initials " + (phrase if short else "".join(piece[0] for piece in pieces if len(piece) > 2)))
-        return {name for name in names if not name.startswith("initials") or len(name) > 10}
+
+
+def _within(letters: str, word: str) -> bool:
+    remaining = iter(word)
+    return all(letter in remaining for letter in letters)
+
+
+def _is_listed(term: Term) -> bool:
+    return term.concept.kind in CLINICAL | {"contrast"} and "unlisted" not in term.concept.marks
 
 
 def _runs(residue: Sequence[Residue]) -> list[list[Residue]]:

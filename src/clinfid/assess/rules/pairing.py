@@ -4,7 +4,7 @@ from rapidfuzz import fuzz
 
 from clinfid.assess.rules.kinship import OPEN, Kinship
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, regions
-from clinfid.assess.rules.view import View, stated_in
+from clinfid.assess.rules.view import View
 from clinfid.model.terms import Concept
 
 Pair = tuple[Residue, Residue]
@@ -17,11 +17,10 @@ _TIMES = frozenset({"time", "course", "order", "day", "action"})
 class Pairing:
     def __init__(self, source: View, output: View, lost: list[Residue], new: list[Residue], kinship: Kinship) -> None:
         self._source, self._output = source, output
-        self.swaps: list[Pair] = []
         self.pairs: list[Pair] = []
         self.rivals = self._rivals(lost, new)
         """For each term, the other text's unexplained terms in its region."""
-        self.explained = self._explained(lost, kinship)
+        self.explained = self._explained(lost, new, kinship)
         candidates = [
             (affinity, ours, theirs)
             for ours in lost
@@ -32,11 +31,9 @@ class Pairing:
         candidates.sort(key=lambda candidate: -candidate[0])
         self.paired: set[Residue] = set()
         for _, ours, theirs in candidates:
-            if ours not in self.paired and theirs not in self.paired:
-                swapped = self._is_swap(ours, theirs)
-                if swapped or self._is_replacement(ours, theirs):
-                    (self.swaps if swapped else self.pairs).append((ours, theirs))
-                    self.paired.update((ours, theirs))
+            if ours not in self.paired and theirs not in self.paired and self._is_replacement(ours, theirs):
+                self.pairs.append((ours, theirs))
+                self.paired.update((ours, theirs))
 
     def _rivals(self, lost: list[Residue], new: list[Residue]) -> dict[Residue, list[Residue]]:
         rivals: dict[Residue, list[Residue]] = {residue: [] for residue in (*lost, *new)}
@@ -55,7 +52,7 @@ class Pairing:
                 rivals[theirs].append(ours)
         return rivals
 
-    def _explained(self, lost: list[Residue], kinship: Kinship) -> set[Residue]:
+    def _explained(self, lost: list[Residue], new: list[Residue], kinship: Kinship) -> set[Residue]:
         explained: set[Residue] = set()
         by_unit: dict[int, list[Residue]] = {}
         for ours in lost:
@@ -66,6 +63,11 @@ class Pairing:
         for run in by_unit.values():
             if self.rivals[run[0]] and any(residue.found == LOST for residue in run):
                 explained.update(kinship.same_phrases(run, self.rivals[run[0]]))
+        for view, other, residue in ((self._source, self._output, lost), (self._output, self._source, new)):
+            for one in residue:
+                if one.found != NEARBY and one not in explained and (echo := kinship.echo(one, view, other)):
+                    explained.add(one)
+                    explained.update(r for r in self.rivals[one] if r.term.start < echo[1] and echo[0] < r.term.end)
         return explained
 
     def facing(self, ours: Residue, theirs: Residue) -> bool:
@@ -92,21 +94,6 @@ class Pairing:
         spelling = fuzz.ratio(ours.term.word, theirs.term.word) / 100
         weight = min(ours.term.concept.weight, theirs.term.concept.weight)
         return likeness + place + 0.7 * self.same_slot(ours, theirs) + 0.5 * (lost - 2) + spelling + 0.3 * weight
-
-    def _is_swap(self, ours: Residue, theirs: Residue) -> bool:
-        """Whether each term now stands where the other stood."""
-        source, output = self._source, self._output
-        if LOST in (ours.found, theirs.found) or likeness_of(ours, theirs) < ALIKE or not self.facing(ours, theirs):
-            return False
-        for origin in source.holders.get(theirs.term.concept.key, ())[:20]:
-            landing = source.counterpart.get(origin)
-            if landing is None or origin == ours.place or landing == theirs.place or origin in source.settled:
-                continue
-            there, before = output.atoms[landing], source.atoms[origin]
-            moved_in = stated_in(ours.term.concept, there) and not stated_in(ours.term.concept, before)
-            if moved_in and not stated_in(theirs.term.concept, there):
-                return True
-        return False
 
     def _is_replacement(self, ours: Residue, theirs: Residue) -> bool:
         """A term that the other text still has was replaced only if it now has it less often."""
