@@ -7,6 +7,7 @@ criticality:
   - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major]}
+  - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, rare]}
   - {name: polarity, critical: true, types: [POL]}
   - {name: side, critical: true, types: [LAT]}

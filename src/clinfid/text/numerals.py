@@ -42,6 +42,10 @@ def _number(tokens: list[Token], start: int, words: Vocabulary) -> tuple[str, in
     if words.has(first, "doubtful_numeral") and not _counts_something(tokens, start, words):
         return None
     value, end = (Decimal(0), start) if words.has(first, "point") else _whole(tokens, start, words)
+    after_letter = start > 0 and len(tokens[start - 1].word) == 1 and tokens[start - 1].word.isalpha()
+    if after_letter and words.has(_word(tokens, _whole(tokens, end, words)[1]), "point") and value < 10 and not words.has(_word(tokens, end), "point"):
+        # "t four thirty eight point six" names a test and gives its value.
+        return spell(value), end
     if words.settings.numerals.hundreds_elided and end == start + 1 and 0 < value < 10:
         # "one thirty", "one oh one"
         naught = words.has(_word(tokens, end), "naught")

@@ -99,19 +99,16 @@ class Quantities:
         letter, number = self._at(index), self._at(self._next(index))
         if len(letter.word) > 1 or number.concept.kind != "number" or not letter.word.isascii():
             return False
-        return letter.end == number.start or not self._text[number.start].isdigit()
+        spoken = not self._text[number.start].isdigit() and not self._text[self._at(index - 1).start].isdigit()
+        return letter.end == number.start or (spoken and not self._measure(self._next(index) + 1))
 
     def _expression(self, start: int, value: Decimal) -> int:
         first, read = self._terms[start], self._read
         before = read[-1] if read else _NOTHING
         glued = before.end == first.start or before.word.isalpha()
-        if (
-            glued
-            and self._words.has(before.word, "minus")
-            and not self._text[before.start - 1 : before.start].isdigit()
-        ):
-            if len(read) < 2 or not read[-2].quantity or read[-2].end < before.start:
-                value, first = -value, read.pop()
+        ends_range = len(read) > 1 and read[-2].quantity and read[-2].end == before.start
+        if glued and self._words.has(before.word, "minus") and not ends_range:
+            value, first = -value, read.pop()
         if self._is_code(start, value):
             return self._code(start, value)
         if self._has(start + 1, "interval") and value < 13:
@@ -134,7 +131,7 @@ class Quantities:
             term = _or_period(term, FREQUENCY)
         elif shape == "ratio" and len(values) == 2 and values[1]:
             term = self._fraction(term, values, unit)
-        elif values == [ONE] and not unit.dimension and not self._text[first.start].isdigit():
+        elif values == [ONE] and not unit.dimension and (unit.unit or not self._text[first.start].isdigit()):
             term = replace(term, concept=replace(term.concept, marks=frozenset({"implied"})))
         return self._add(term, index)
 
@@ -268,8 +265,7 @@ class Quantities:
         """Keep a quantity, joined to the one before it where the two say one thing."""
         read = self._read
         linked = len(read) > 1 and any(
-            self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per", "sum")
-        )
+            self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per", "sum", "about"))
         previous = read[-1 - linked] if read else _NOTHING
         joined = self._join(previous, term) if previous.quantity else None
         if joined:

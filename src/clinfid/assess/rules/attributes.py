@@ -159,6 +159,7 @@ class Attributes:
         assert named
         grounds: dict[str, float] = {
             "person": 1,
+            "person, of nothing clinical": not self.unit.of_kind("finding", "drug", "procedure", "unknown"),
             "person, another": bool(ours and theirs),
             "person, named nearby": stated_in(named.concept, atoms),
             "person, family": named.concept.value == "family",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from clinfid.assess.rules.pairing import Pairing, contrasting
+from clinfid.assess.rules.pairing import TIMES, Pairing, contrasting
 from clinfid.assess.rules.residue import ELSEWHERE, LOST, NEARBY, Residue
 from clinfid.assess.rules.swaps import Swap
 from clinfid.assess.rules.view import View, stated_in
@@ -144,6 +144,8 @@ class Witness:
             "alone, no rival": not self._clutter(residue),
             "alone, gap closed": view.neighbours(term) in other.adjacent,
             "alone, bare number": bool(term.quantity) and not (term.quantity and term.quantity.dimension),
+            "alone, daily with its hour": bool(term.quantity and term.quantity.unit == "/d" and unit.on_axis("daytime")),
+            "alone, dangerous and gone": "major" in concept.marks and residue.found == LOST and residue.missing > 0.6,
             "alone, letters shared": self._letters(term, view, other, residue),
         }
         return grounds | self.setting(view, term, residue.place, "alone")
@@ -212,7 +214,7 @@ class Witness:
             odd = first.dimension != second.dimension and not same
             return attribute, present | {
                 "value": 1,
-                "value, other dimension": odd,
+                "value, other dimension": odd, "value, duration for interval": first.base == second.base and {first.dimension, second.dimension} == {"time", "frequency"},
                 "value, other count": len(first.values) != len(second.values),
             }
         if contrast := contrasting(ours, theirs):
@@ -256,7 +258,7 @@ class Witness:
             "pair, clutter": self._clutter(ours, theirs) + self._clutter(theirs, ours),
         }
         numbered = "number" in (ours.core.kind, theirs.core.kind) or first or second
-        timed = one.axis and other.axis and {one.axis, other.axis} <= {"time", "course", "order", "day", "action"}
+        timed = one.axis and other.axis and {one.axis, other.axis} <= TIMES
         grounds |= {"pair, numbered": bool(numbered), "pair, times": bool(timed)}
         attribute = "value" if numbered else "time" if timed else "wording"
         return attribute, grounds | self.setting(self._source, ours.term, ours.place, "pair")

@@ -11,7 +11,7 @@ Pair = tuple[Residue, Residue]
 ALIKE, ENOUGH = 3.0, 3.4
 MAX_RIVALS = 60
 _SCALES = frozenset({"trend", "level", "progress", "state", "size"})
-_TIMES = frozenset({"time", "course", "order", "day", "action"})
+TIMES = frozenset({"time", "course", "order", "day", "action", "progress"})
 
 
 class Pairing:
@@ -125,7 +125,7 @@ def likeness_of(ours: Residue, theirs: Residue) -> float:
         return 3.0 if numbered else 1.5 if {one.axis, other.axis} & {"schedule", "daytime", "day"} else 0.0
     if contrast := contrasting(ours, theirs):
         return 4.0 if contrast[0].axis == contrast[1].axis else 3.2
-    if {one.axis, other.axis} <= _TIMES:
+    if {one.axis, other.axis} <= TIMES:
         return 2.5
     if "side" in (one.axis, other.axis) or "implied" in one.marks | other.marks:
         return 0.0
