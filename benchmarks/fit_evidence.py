@@ -8,6 +8,7 @@ planted type is real, and those of other types are harmless. Weights are pulled 
 """
 
 import json
+import random
 import sys
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from scipy.sparse import csr_matrix
 
 from clinfid.assess.rules.evidence import WEIGHTS
 from clinfid.classify.errors import typed_differences
+from clinfid.model.terms import CLINICAL
 from clinfid.pipeline import Scorer
 from clinfid.specify import draft
 
@@ -25,6 +27,7 @@ PULL = 0.35
 OTHER_TYPES = 0.4
 """A difference of another type than the planted one may be the same error, seen otherwise: it counts less."""
 MISS = 1.5
+MADE_UP = 0.4
 PRIORS = {
     "answer": 1.0,
     "polarity": 3.0,
@@ -49,29 +52,83 @@ PRIORS = {
     "pair, weight": 2.0,
     "pair, listed alike": 1.0,
 }
+SET_BY_HAND = {
+    # The pairs hold no conversations and no summaries. These few were tuned on the public sets.
+    "speech": -2.4,
+    "speech, telling": 5.5,
+    "polarity, in speech": -2.0,
+    "polarity, in a summary": -1.5,
+    "person, in a summary": -2.5,
+    "gist": -3.0,
+    "gist, missing from its passage": 1.5,
+    "gist, missing altogether": 1.0,
+    "gist, sentence missing": 3.0,
+    "gist, weightiest word gone": 1.0,
+    "gist, decisive word gone": 2.0,
+}
+
+
+SCORER = Scorer()
+EVERYTHING = replace(SCORER.protocol, matching=replace(SCORER.protocol.matching, report_from=0.0))
+
+
+def assess(reference, output, lang):
+    return SCORER.assess(draft(SCORER.read(reference, lang), EVERYTHING), SCORER.read(output, lang))[0]
+
+
+def bags(case, weight=1.0):
+    """Each bag is (the observations of its differences, whether one of them is real, its weight)."""
+    assessment = assess(case["reference"], case["output"], case["lang"])
+    found = list({id(d): (kind, d.grounds) for kind, d in typed_differences(assessment)}.values())
+    planted = set(case["expect"])
+    if not planted <= {kind for kind, _ in found} and case["kind"] == "short":
+        yield [grounds for _, grounds in found], True, weight / 2
+        return
+    for kind in planted:
+        yield [grounds for own, grounds in found if own == kind], True, weight * MISS
+    yield [grounds for kind, grounds in found if kind not in planted], False, weight * (OTHER_TYPES if planted else 1)
+
+
+def joined(cases, chance):
+    """A document made of one short pair and several equivalent ones, so that length does not excuse an error."""
+    equivalent = [case for case in cases if not case["expect"]]
+    for case in chance.sample([case for case in cases if case["expect"]], len(cases) // 5):
+        parts = [case, *chance.sample(equivalent, 4)]
+        chance.shuffle(parts)
+        texts = {text: "\n".join(part[text] for part in parts) for text in ("reference", "output")}
+        yield from bags(case | texts | {"kind": "document"}, MADE_UP)
+
+
+def truncated(cases, chance):
+    """Equivalent pairs with a whole other text on one side only: each of its clinical units is a real error."""
+    equivalent = [case for case in cases if not case["expect"]]
+    for case in chance.sample(equivalent, len(equivalent) // 3):
+        extra = "\n".join(
+            other["reference"] for other in chance.sample(equivalent, chance.choice((1, 3))) if other is not case
+        )
+        start = len(case["reference"])
+        lost = assess(f"{case['reference']}\n{extra}", case["output"], case["lang"]).verdicts
+        added = assess(case["output"], f"{case['reference']}\n{extra}", case["lang"]).support
+        for unit, judged in (
+            [(v.requirement.unit, v) for v in lost] if chance.random() < 0.5 else [(s.unit, s) for s in added]
+        ):
+            if unit.span.start > start and unit.of_kind(*CLINICAL):
+                yield [difference.grounds for difference in judged.differences], True, MADE_UP / 3
 
 
 def observe(paths):
-    """Each bag is (the observations of its differences, whether one of them is real, its weight)."""
-    scorer = Scorer()
-    everything = replace(scorer.protocol, matching=replace(scorer.protocol.matching, report_from=0.0))
-    for case in (json.loads(line) for path in paths for line in Path(path).read_text("utf-8").splitlines()):
-        source, output = (
-            scorer.read(case[text], case["lang"], case.get("context", "")) for text in ("reference", "output")
-        )
-        assessment, _ = scorer.assess(draft(source, everything), output)
-        found = list({id(d): (kind, d.grounds) for kind, d in typed_differences(assessment)}.values())
-        planted = set(case["expect"])
-        if not planted <= {kind for kind, _ in found} and case["kind"] == "short":
-            yield [grounds for _, grounds in found], True, 0.5
-            continue
-        for kind in planted:
-            yield [grounds for own, grounds in found if own == kind], True, MISS
-        yield [grounds for kind, grounds in found if kind not in planted], False, OTHER_TYPES if planted else 1.0
+    cases = [json.loads(line) for path in paths for line in Path(path).read_text("utf-8").splitlines()]
+    chance = random.Random(0)
+    for lang in sorted({case["lang"] for case in cases}):
+        own = [case for case in cases if case["lang"] == lang]
+        yield from (bag for case in own for bag in bags(case))
+        punctuated = [case for case in own if case["kind"] == "short" and case["reference"][-1] in ".。"]
+        yield from joined(punctuated, chance)
+        yield from truncated(punctuated, chance)
 
 
-def fit(bags):
-    bags = [bag for bag in bags if bag[0]]
+def fit(observations):
+    bags = [bag for bag in observations if bag[0]]
     rows = [grounds for bag, _, _ in bags for grounds in bag]
     names = sorted({name for grounds in rows for name in grounds} | set(PRIORS))
     observed = csr_matrix([[grounds.get(name, 0.0) for name in names] for grounds in rows])
@@ -92,7 +149,9 @@ def fit(bags):
 
 if __name__ == "__main__":
     lines = [
-        f'"{name}" = {weight:.2f}\n' for name, weight in fit(observe(sys.argv[1:])).items() if abs(weight) >= 0.005
+        f'"{name}" = {weight:.2f}\n'
+        for name, weight in (fit(observe(sys.argv[1:])) | SET_BY_HAND).items()
+        if abs(weight) >= 0.005
     ]
     WEIGHTS.write_text(
         "# Log-odds that a difference is real. Written by benchmarks/fit_evidence.py.\n" + "".join(lines)

@@ -38,6 +38,8 @@ class Circumstances:
             near = reading.beside(unit)
             own = [term for u in near if u.clause == unit.clause for term in (u.head, *u.terms)]
             named = any(term.concept.kind not in ("contrast", "quantity", "site", "quality") for term in own)
+            if reading.conversation:
+                terms += (term for asked in reading.question_before(unit) for term in asked.terms)
             terms += own if named else [term for u in near for term in u.terms]
         return terms
 

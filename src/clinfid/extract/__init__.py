@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from clinfid.extract.assembly import assemble
-from clinfid.extract.dialogue import apply_answers, is_question
+from clinfid.extract.dialogue import apply_answers, is_question, keep_bare_denials
 from clinfid.extract.sentences import split_sentences
 from clinfid.model.faults import InputError
 from clinfid.model.terms import Term
@@ -22,7 +22,7 @@ def read(text: str, lexicon: Lexicon, context: str = "") -> Reading:
     if len(text) + len(context) > MAX_CHARACTERS:
         raise InputError(f"a text of {len(text) + len(context):,} characters is over the limit of {MAX_CHARACTERS:,}")
     words = lexicon.words
-    passage = read_terms(text, lexicon, in_dialogue="?" in context or "？" in context)
+    passage = read_terms(text, lexicon, in_dialogue=bool(context) and _is_turn(context, lexicon))
     terms = passage.terms
     if context:
         shift = len(context) + 1
@@ -38,6 +38,7 @@ def read(text: str, lexicon: Lexicon, context: str = "") -> Reading:
         found, side = assemble(text, sentence, number, words, punctuated, asked, None if sentence.opens_line else side)
         units.append(found)
     apply_answers(text, sentences, units, words)
+    keep_bare_denials(text, sentences, units, passage.conversation)
     return Reading(
         text,
         lexicon.language.code,
@@ -57,3 +58,11 @@ def _count_once(units: Iterator[Unit]) -> Iterator[Unit]:
         else:
             seen.add(unit.statement)
             yield unit
+
+
+def _is_turn(context: str, lexicon: Lexicon) -> bool:
+    """Whether the context is something said, as opposed to earlier text of a record."""
+    words = lexicon.words
+    terms = read_terms(context, lexicon).terms
+    said = any(t.concept.kind == "question" or words.has(t.word, "personal") for t in terms)
+    return said or not any(term.concept.weight for term in terms)

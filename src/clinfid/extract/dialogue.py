@@ -3,12 +3,15 @@
 from msgspec.structs import replace
 
 from clinfid.extract.assembly import foremost
+from clinfid.extract.scope import NEGATIONS
 from clinfid.extract.sentences import Sentence
 from clinfid.model.terms import CLINICAL, Span, Term
 from clinfid.model.units import Unit
+from clinfid.text import concepts
 from clinfid.text.vocabulary import Vocabulary
 
 LOOK_BACK = 3
+DENIAL = concepts.named("denial", "plain", 0.5, "none")
 
 
 def is_question(sentence: Sentence, conversation: bool, words: Vocabulary) -> bool:
@@ -60,3 +63,18 @@ def _answered(text: str, asked: list[Unit], answer: Term, denied: bool, either_o
             )
         answered.append(unit)
     return answered
+
+
+def keep_bare_denials(text: str, sentences: list[Sentence], units: list[list[Unit]], conversation: bool) -> None:
+    """ "None." states something, though it names nothing. In speech, only an opening "no" is surely no filler."""
+    cues = {unit.cue for found in units for unit in found}
+    own = [number for number, sentence in enumerate(sentences) if sentence.terms[0].start >= 0]
+    for number in own[:1] if conversation else own:
+        denials = [
+            term for term in sentences[number].terms[: 1 if conversation else None] if term.concept.kind in NEGATIONS
+        ]
+        if denials and not units[number] and cues.isdisjoint(denials):
+            term = replace(denials[0], concept=DENIAL)
+            span = Span(term.start, term.end, text[term.start : term.end])
+            section = sentences[number].section
+            units[number] = [Unit(span, (term,), term, number, 0, (DENIAL.key, section), "absent", section=section)]

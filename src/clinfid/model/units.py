@@ -78,6 +78,10 @@ class Reading(Struct, frozen=True, eq=False):
         reach = 6 if self.punctuated and not self.conversation else 1
         return [unit, *self.units[max(first, middle - reach) : min(last, middle + reach + 1)]]
 
+    def question_before(self, unit: Unit) -> list[Unit]:
+        first = bisect_left(self.units, unit.sentence, key=attrgetter("sentence"))
+        return [u for u in self.units[max(0, first - 4) : first] if u.certainty == "asked" or u.answered]
+
     def quote(self, term: Term | None) -> Span | None:
         return Span(term.start, term.end, self.text[term.start : term.end]) if term and term.start >= 0 else None
 

@@ -2,11 +2,14 @@
 criticality:
   - {name: question, critical: false, marked: [asked]}
   - {name: weak-evidence, critical: false, evidence_below: 0.4}
+  - {name: slip-in-speech, critical: false, marked: [conversation], evidence_below: 0.55}
   - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity]}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.02, unmarked: [narrow]}
   - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major]}
+  - {name: lost-answer, critical: true, changed: [answer]}
+  - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, rare]}
   - {name: polarity, critical: true, types: [POL]}

@@ -158,7 +158,8 @@ class Lexicon:
         name = entry.marks.get("as") or entry.forms[0]
         marks = FLAGS.intersection(entry.marks)
         if entry.kind not in CONTENT:
-            return Concept(entry.kind, entry.kind, value=name, marks=marks)
+            denies = frozenset({"denial"} if entry.kind.startswith("negation") else ())
+            return Concept(entry.kind, entry.kind, atoms=denies, value=name, marks=marks)
         pieces = self.index.split(entry.forms[0])
         key = f"{entry.axis}:{name}" if "as" in entry.marks else self.words.space.join(pieces)
         axis = shared().axes.get(entry.axis)

@@ -43,7 +43,12 @@ def _number(tokens: list[Token], start: int, words: Vocabulary) -> tuple[str, in
         return None
     value, end = (Decimal(0), start) if words.has(first, "point") else _whole(tokens, start, words)
     after_letter = start > 0 and len(tokens[start - 1].word) == 1 and tokens[start - 1].word.isalpha()
-    if after_letter and words.has(_word(tokens, _whole(tokens, end, words)[1]), "point") and value < 10 and not words.has(_word(tokens, end), "point"):
+    if (
+        after_letter
+        and words.has(_word(tokens, _whole(tokens, end, words)[1]), "point")
+        and value < 10
+        and not words.has(_word(tokens, end), "point")
+    ):
         # "t four thirty eight point six" names a test and gives its value.
         return spell(value), end
     if words.settings.numerals.hundreds_elided and end == start + 1 and 0 < value < 10:

@@ -265,7 +265,8 @@ class Quantities:
         """Keep a quantity, joined to the one before it where the two say one thing."""
         read = self._read
         linked = len(read) > 1 and any(
-            self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per", "sum", "about"))
+            self._words.has(read[-1].word, role) for role in ("numeral_link", "loose_per", "sum", "about")
+        )
         previous = read[-1 - linked] if read else _NOTHING
         joined = self._join(previous, term) if previous.quantity else None
         if joined:

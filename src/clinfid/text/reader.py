@@ -50,6 +50,8 @@ def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> li
             placed = any(t.concept.kind in CLINICAL or t.concept.axis not in ("", "time") for t in beside)
             named = bool(before) and words.has(before[0].word, "determiner")
             meant = placed or ("weak" not in concept.marks and (named or not conversation))
+        elif concept.axis == "daytime":
+            meant = any(near.quantity for near in before)
         elif concept.axis == "course":
             meant = not conversation and not any(near.quantity for near in before)
         else:

@@ -71,10 +71,16 @@ def _spelled(words: list[str], start: int, lexicon: Lexicon) -> tuple[str, int]:
         pieces = lexicon.index.split("".join(letters[:size]))
         if lexicon.index.key(pieces) in lexicon.index.forms or "".join(pieces) in lexicon.words.measures:
             spelled = " ".join(pieces)
-            if lexicon.meaning(spelled, spelled.upper()) and (size > 2 or not lexicon.words.has(run[0], "pronoun")):
+            if lexicon.meaning(spelled, spelled.upper()) and (
+                size > 2 or not lexicon.words.has(run[0], "pronoun") or (start and is_number(words[start - 1]))
+            ):
                 return spelled, start + size
     unlisted = next((i for i, word in enumerate(words[start : start + len(letters)]) if len(word) > 1), len(letters))
-    if unlisted > 2 and "".join(letters[:unlisted]).isalpha():
+    if (
+        unlisted > 2
+        and "".join(letters[:unlisted]).isalpha()
+        and not all(lexicon.words.has(w, "pronoun") for w in letters[:2])
+    ):
         return "".join(letters[:unlisted]), start + unlisted
     return "", start
 

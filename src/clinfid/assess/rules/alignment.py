@@ -32,7 +32,7 @@ def reads_freely(view: View) -> bool:
 
 
 def _settle(view: View, other: View, runs: dict[Term, int], spoken: bool) -> None:
-    statements = {unit.statement: place for place, unit in enumerate(other.units)}
+    statements = {unit.statement: place for place, unit in enumerate(other.units) if unit.span.start >= 0}
     twins, owner = view.twins, other.owner
     expected = 0
     for place, unit in enumerate(view.units):

@@ -8,7 +8,7 @@ from clinfid.assess.rules.alignment import reads_freely
 from clinfid.assess.rules.residue import regions
 from clinfid.assess.rules.view import View, stated_in
 from clinfid.extract.scope import HEDGES, NEGATIONS
-from clinfid.model.terms import Term
+from clinfid.model.terms import CLINICAL, Term
 from clinfid.model.units import Unit
 
 
@@ -22,7 +22,8 @@ class Mismatch(Struct, frozen=True, gc=False):
 class Attributes:
     """One unit against its counterpart."""
 
-    def __init__(self, view: View, other: View, place: int) -> None:
+    def __init__(self, view: View, other: View, place: int, anywhere: bool) -> None:
+        self._anywhere = anywhere
         self._view, self._other, self._place = view, other, place
         self._counterpart = view.counterpart[place]
         self.unit, self.theirs = view.units[place], other.units[self._counterpart]
@@ -59,7 +60,7 @@ class Attributes:
     def _answer(self) -> Mismatch | None:
         """A lost "No." is an error."""
         unit, theirs, cue = self.unit, self.theirs, self.unit.cue
-        if not unit.answered or cue is None or cue in self._view.twins or theirs.answered:
+        if not unit.answered or self._anywhere or cue is None or cue in self._view.twins or theirs.answered:
             return None
         if theirs.certainty != "asked" and self._other.reading.punctuated and not self._other.reading.conversation:
             return None
@@ -81,7 +82,8 @@ class Attributes:
             return None
         if any(t.concept.value == "normal" for t in claim.terms) and not any(t.concept.axis == "state" for t in shared):
             return None
-        agreeing = any(self._agrees(near, shared) for near in self._region() if near != self._counterpart)
+        region = self._other.holders.get(shared[0].concept.key, []) if self._anywhere else self._region()
+        agreeing = any(self._agrees(near, shared) for near in region if near != self._counterpart)
         ours, others = self._cues(NEGATIONS)
         if self._free and (claim.ambiguous or denial.ambiguous or denial.cue in denying.twins) and min(ours, others):
             self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
@@ -94,6 +96,11 @@ class Attributes:
             "polarity, of a weak word": shared[0].concept.kind in ("plain", "site", "quantity"),
             "polarity, other head": not head,
             "polarity, agrees nearby": agreeing,
+            "polarity, in a summary": self._anywhere
+            and (self._view.reading.conversation or self._other.reading.conversation),
+            "polarity, in speech": denying.reading.conversation
+            and claiming.reading.conversation
+            and denial.head.concept.kind not in CLINICAL,
             "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
             "polarity, as many cues": ours == others,
             "polarity, counterpart taken": self._taken,
@@ -115,6 +122,10 @@ class Attributes:
         if len(levels) == 1 or "asked" in levels or unit.answered or theirs.answered or not self._same_thing:
             return None
         if unit.hedge in self._view.twins or theirs.hedge in self._other.twins:
+            return None
+        # Speech is full of "maybe" and "could"; they hedge a diagnosis only where one is named.
+        spoken = self._view.reading.conversation or self._other.reading.conversation
+        if spoken and (self._anywhere or unit.head.concept.kind != "finding"):
             return None
         hedged = unit if unit.certainty != "definite" else theirs
         grounds: dict[str, float] = {
@@ -141,16 +152,18 @@ class Attributes:
 
     def _person(self) -> Mismatch | None:
         ours, theirs = self.unit.person, self.theirs.person
-        if (
-            not self._same_thing
-            or not self.unit.of_kind("finding", "drug", "procedure", "unknown")
-            or not (ours or theirs)
-        ):
+        if self._view.reading.conversation and self._other.reading.conversation:
+            return None
+        if not self._same_thing or not (ours or theirs):
             return None
         if (
             ours
             and theirs
-            and (stated_in(ours.concept, theirs.concept.atoms) or stated_in(theirs.concept, ours.concept.atoms))
+            and (
+                "family" in (ours.concept.value, theirs.concept.value)
+                or stated_in(ours.concept, theirs.concept.atoms)
+                or stated_in(theirs.concept, ours.concept.atoms)
+            )
         ):
             return None
         named, atoms = (
@@ -160,6 +173,8 @@ class Attributes:
         grounds: dict[str, float] = {
             "person": 1,
             "person, of nothing clinical": not self.unit.of_kind("finding", "drug", "procedure", "unknown"),
+            "person, in a summary": self._anywhere
+            and (self._view.reading.conversation or self._other.reading.conversation),
             "person, another": bool(ours and theirs),
             "person, named nearby": stated_in(named.concept, atoms),
             "person, family": named.concept.value == "family",

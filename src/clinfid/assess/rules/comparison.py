@@ -3,18 +3,22 @@
 from clinfid.assess.rules.alignment import align
 from clinfid.assess.rules.attributes import Attributes
 from clinfid.assess.rules.counterparts import find_counterparts
-from clinfid.assess.rules.evidence import Grounds, Witness, weigh
+from clinfid.assess.rules.evidence import Grounds, weigh
+from clinfid.assess.rules.gist import Gist
+from clinfid.assess.rules.hearing import misheard
 from clinfid.assess.rules.kinship import Kinship
 from clinfid.assess.rules.pairing import Pairing
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
 from clinfid.assess.rules.swaps import find_swaps
 from clinfid.assess.rules.view import View
+from clinfid.assess.rules.witness import Witness
 from clinfid.model.protocol import Matching
 from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit
 from clinfid.model.verdicts import Ambiguity, Difference, combined
 from clinfid.text.lexicon import Lexicon
 
+_DECISIVE = ("value", "unit", "side", "action")
 Finding = tuple[bool, Unit | None, tuple[Difference, ...]]
 """Whether the other text states a unit, the unit there that bears on it, and the differences."""
 
@@ -26,11 +30,11 @@ class Comparison:
         self._differences: dict[Unit, list[Difference]] = {}
         self._evidence: dict[Unit, Unit] = {}
         self.ambiguities: list[Ambiguity] = []
-        anywhere = matching.reach == "document"
+        anywhere = self._anywhere = matching.reach == "document"
         align(ours, theirs)
         find_counterparts(ours, theirs, anywhere)
         find_counterparts(theirs, ours, anywhere)
-        lost, new = find_residue(ours, theirs, anywhere), find_residue(theirs, ours, anywhere)
+        lost, new = find_residue(ours, theirs), find_residue(theirs, ours)
         swaps = [] if anywhere else find_swaps(ours, theirs)
         moved = {term.concept.key for swap in swaps for term in (swap.ours, swap.owner)}
         lost, new = (
@@ -46,12 +50,21 @@ class Comparison:
             self._record(attribute, swap.ours, swap.theirs, self._witness.swap(swap), *units)
         for one, other_one in pairing.pairs:
             attribute, grounds = self._witness.pair(one, other_one)
+            same_thing = one.unit.head.concept.key == other_one.unit.head.concept.key
+            if anywhere and not (attribute in _DECISIVE and same_thing and other_one.found == LOST):
+                continue
+            if source.conversation and attribute not in _DECISIVE and "contrast" not in grounds:
+                grounds = misheard((ours, one), (theirs, other_one))
             self._record(attribute, one.term, other_one.term, grounds, one.unit, other_one.unit)
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
-        for view, residue in ((ours, lost), (theirs, new)):
-            for one in residue:
-                if one not in pairing.paired and one not in pairing.explained and one.term not in accounted:
-                    self._leftover(view, one)
+        if anywhere:
+            self._compare_gist(ours, theirs)
+            self._compare_gist(theirs, ours)
+        else:
+            for view, residue in ((ours, lost), (theirs, new)):
+                for one in residue:
+                    if one not in pairing.paired and one not in pairing.explained and one.term not in accounted:
+                        self._leftover(view, one)
         self._link_flips()
 
     def finding(self, unit: Unit) -> Finding:
@@ -74,7 +87,7 @@ class Comparison:
         for place, counterpart in view.counterpart.items():
             if place in view.settled or view.units[place].span.start < 0:
                 continue
-            check = Attributes(view, other, place)
+            check = Attributes(view, other, place, self._anywhere)
             unit, theirs = check.unit, check.theirs
             for mismatch in check.mismatches():
                 if any(d.attribute == mismatch.attribute for d in self._differences.get(unit, ())):
@@ -92,16 +105,26 @@ class Comparison:
                 self.ambiguities.append(Ambiguity(message, unit.span, theirs.span))
         return accounted
 
+    def _compare_gist(self, view: View, other: View) -> None:
+        gist = Gist(view, other)
+        for place, unit in enumerate(view.units):
+            changed = combined(self._differences.get(unit, ())) >= self._matching.report_from
+            if unit.counted and not changed and (observed := gist.observe(place)):
+                old, new = (observed[0], None) if view.is_source else (None, observed[0])
+                self._record("wording", old, new, observed[1], unit)
+
     def _leftover(self, view: View, residue: Residue) -> None:
         term, unit = residue.term, residue.unit
         old, new = (term, None) if view.is_source else (None, term)
+        spoken = self._source.reading.conversation
         if residue.found == NEARBY:
-            if view.is_source and (grounds := self._witness.moved(view, residue)):
+            if view.is_source and not spoken and (grounds := self._witness.moved(view, residue)):
                 self._record("owner", term, None, grounds, unit)
         elif not view.is_source and self._faces_hole(residue.place):
             self.ambiguities.append(Ambiguity("The reference is inaudible here.", None, view.reading.quote(term)))
         else:
-            self._record("wording", old, new, self._witness.alone(view, residue), unit)
+            grounds = misheard((view, residue)) if spoken else self._witness.alone(view, residue)
+            self._record("wording", old, new, grounds, unit)
 
     def _faces_hole(self, place: int) -> bool:
         source = self._source

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from clinfid.assess.rules.view import View, stated_in
+from clinfid.assess.rules.view import View, share_stated
 from clinfid.model.terms import Term
 from clinfid.model.units import Unit
 
@@ -39,24 +39,17 @@ def _candidates(unit: Unit, other: View, expected: int, anywhere: bool) -> set[i
     return candidates
 
 
-def _share(term: Term, atoms: frozenset[str]) -> float:
-    concept = term.concept
-    if stated_in(concept, atoms):
-        return 1.0
-    return 0.7 * sum(stated_in(part, atoms) for part in concept.parts) / len(concept.parts) if concept.parts else 0.0
-
-
 def _fit(view: View, place: int, other: View, candidate: int, claimed: bool, anywhere: bool) -> float:
     unit, theirs = view.units[place], other.units[candidate]
     atoms = other.atoms[candidate]
     shared = missing = 0.0
     for term in unit.terms:
-        share = _share(term, atoms)
+        share = share_stated(term.concept, atoms)
         weight = term.concept.weight * (1.5 if term is unit.head else 0.5 if term.quantity else 1)
         shared += weight * share / (1 + 0.1 * min(4, len(other.holders.get(term.concept.key, ()))))
         missing += weight * (1 - share)
     if unit.head not in unit.terms:
-        shared += 0.3 * _share(unit.head, atoms)
+        shared += 0.3 * share_stated(unit.head.concept, atoms)
     if not shared:
         return 0.0
     distance = abs(candidate - view.expected[place])

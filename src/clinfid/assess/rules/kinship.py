@@ -113,7 +113,7 @@ class Kinship:
         return None
 
     def same_phrases(self, ours: Sequence[Residue], theirs: Sequence[Residue]) -> list[Residue]:
-        """The terms that, alone or a few together, abbreviate some of the others or are their synonym in a terminology."""
+        """The terms that, alone or a few together, abbreviate others or are their synonym in a terminology."""
         our_runs, their_runs = ([(run, self._phrase(run)) for run in _runs(residue)] for residue in (ours, theirs))
         known = {name: run for run, phrase in our_runs for name in self._names(phrase)}
         equal = []

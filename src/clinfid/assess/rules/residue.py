@@ -38,7 +38,7 @@ def regions(view: View, other: View, place: int) -> set[int]:
     return {near for near in found if 0 <= near < len(other.units)}
 
 
-def find_residue(view: View, other: View, anywhere: bool) -> list[Residue]:
+def find_residue(view: View, other: View) -> list[Residue]:
     residue = []
     pointing: dict[int, list[int]] = {}
     for theirs, ours in other.counterpart.items():
@@ -48,12 +48,13 @@ def find_residue(view: View, other: View, anywhere: bool) -> list[Residue]:
         if place in view.settled or unit.span.start < 0:
             continue
         counterpart = view.counterpart.get(place)
-        beside = frozenset() if counterpart is None else other.atoms[counterpart]
+        in_context = counterpart is None or other.units[counterpart].terms[0].start < 0
+        beside = frozenset() if counterpart is None or in_context else other.atoms[counterpart]
         absent = [term for term in unit.terms if term.start >= 0 and not stated_in(term.concept, beside)]
         if not absent:
             continue
         region = regions(view, other, place).union(pointing.get(place, ()))
-        nearby = other.everything if anywhere else frozenset().union(*map(other.around, region))
+        nearby = frozenset().union(*map(other.around, region))
         for term in absent:
             concept = term.concept
             if term in view.twins and view.reading.conversation:

@@ -17,6 +17,12 @@ def stated_in(concept: Concept, atoms: Atoms) -> bool:
     return any(map(atoms.issuperset, concept.readings))
 
 
+def share_stated(concept: Concept, atoms: Atoms) -> float:
+    if stated_in(concept, atoms):
+        return 1.0
+    return 0.7 * sum(stated_in(part, atoms) for part in concept.parts) / len(concept.parts) if concept.parts else 0.0
+
+
 def atoms_of(terms: Iterable[Term]) -> frozenset[str]:
     return frozenset().union(*[term.concept.atoms for term in terms])
 
@@ -94,7 +100,9 @@ class View:
     def around(self, place: int) -> frozenset[str]:
         window = self.window(place)
         if window not in self._around:
-            self._around[window] = atoms_of(self.terms_in(window)).union(*self.atoms[window.start : window.stop])
+            units = self.units[window.start : window.stop]
+            terms = (*self.terms_in(window), *(term for unit in units for term in (*unit.terms, unit.head)))
+            self._around[window] = atoms_of(term for term in terms if term.start >= 0)
         return self._around[window]
 
     def neighbours(self, term: Term) -> tuple[str, str]:
