@@ -29,7 +29,6 @@ OTHER_TYPES = 0.4
 MISS = 1.5
 MADE_UP = 0.4
 PRIORS = {
-    "answer": 1.0,
     "polarity": 3.0,
     "polarity, agrees nearby": -2.0,
     "certainty": 2.0,
@@ -54,12 +53,15 @@ PRIORS = {
 }
 SET_BY_HAND = {
     # The pairs hold no conversations and no summaries. These few were tuned on the public sets.
+    "answer": 1.2,
+    "answer, a yes among other talk": -1.2,
+    "answer, more follows": -1.5,
     "speech": -2.4,
     "speech, telling": 5.5,
     "polarity, in speech": -2.0,
     "polarity, in a summary": -1.5,
     "person, in a summary": -2.5,
-    "gist": -3.0,
+    "gist": -3.2,
     "gist, missing from its passage": 1.5,
     "gist, missing altogether": 1.0,
     "gist, sentence missing": 3.0,
@@ -116,6 +118,22 @@ def truncated(cases, chance):
                 yield [difference.grounds for difference in judged.differences], True, MADE_UP / 3
 
 
+def substituted(cases, chance):
+    """Equivalent pairs in whose output one clinical term gives way to any other."""
+    terms = [
+        (case, term) for case in cases if not case["expect"] for term in SCORER.read(case["output"], case["lang"]).terms
+    ]
+    terms = [
+        (case, term) for case, term in terms if term.concept.kind in CLINICAL and "implied" not in term.concept.marks
+    ]
+    for (case, old), (donor, new) in zip(*(chance.sample(terms, len(cases) // 2) for _ in range(2)), strict=True):
+        if old.concept.atoms.isdisjoint(new.concept.atoms):
+            text = case["output"]
+            output = text[: old.start] + donor["output"][new.start : new.end] + text[old.end :]
+            found = typed_differences(assess(chance.choice((case["reference"], text)), output, case["lang"]))
+            yield [difference.grounds for _, difference in found], True, MADE_UP
+
+
 def observe(paths):
     cases = [json.loads(line) for path in paths for line in Path(path).read_text("utf-8").splitlines()]
     chance = random.Random(0)
@@ -125,6 +143,7 @@ def observe(paths):
         punctuated = [case for case in own if case["kind"] == "short" and case["reference"][-1] in ".。"]
         yield from joined(punctuated, chance)
         yield from truncated(punctuated, chance)
+        yield from substituted(punctuated, chance)
 
 
 def fit(observations):

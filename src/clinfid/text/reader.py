@@ -34,7 +34,7 @@ def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passag
     if not conversation and (not punctuated or marks * 2 < sum(term.word in words.commands for term in terms)):
         terms = speech.obey_commands(terms, words)
     terms = speech.drop_disfluencies(terms, conversation or not punctuated)
-    terms = speech.apply_repairs(Quantities(text, terms, words).read(), words)
+    terms = speech.apply_repairs(Quantities(text, terms, words).read(), words, conversation)
     return Passage(_lift_guards(terms, conversation, words), punctuated, conversation)
 
 

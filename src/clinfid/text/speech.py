@@ -38,7 +38,7 @@ def drop_disfluencies(terms: list[Term], spoken: bool) -> list[Term]:
     return kept
 
 
-def apply_repairs(terms: list[Term], words: Vocabulary) -> list[Term]:
+def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool) -> list[Term]:
     """Replace what a speaker took back ("ten, sorry, five") with what followed."""
     kept: list[Term] = []
     repairing = False
@@ -54,7 +54,7 @@ def apply_repairs(terms: list[Term], words: Vocabulary) -> list[Term]:
         said = [place for place in range(max(0, len(kept) - REPAIR_REACH), len(kept)) if _states(kept[place])]
         weak = "weak" in term.concept.marks
         retracted = _retracted(kept, said[-2:] if weak else said, correction)
-        if retracted and weak and kept[retracted[0]].concept.kind in ("plain", "unknown"):
+        if retracted and weak and not _surely_corrects(kept[retracted[0]], conversation):
             retracted = []
         for place in reversed(retracted or ([] if weak or not correction else said[-1:])):
             del kept[place]
@@ -65,6 +65,14 @@ def apply_repairs(terms: list[Term], words: Vocabulary) -> list[Term]:
                 break
             kept.pop()
     return kept
+
+
+def _surely_corrects(slip: Term, conversation: bool) -> bool:
+    """ "Sorry" and "I mean" have other uses, the more so in conversation."""
+    concept = slip.concept
+    if conversation:
+        return concept.kind in ("quantity", "drug") or concept.axis == "side"
+    return concept.kind not in ("plain", "unknown")
 
 
 def _states(term: Term) -> bool:

@@ -43,7 +43,12 @@ class Speller:
         slips = 1 if len(word) < LONG else 2
         stem = self._words.stem
         near = min(OSA.distance(word, meant), OSA.distance(stem(word), stem(meant))) <= slips
-        return near and len(word) >= MIN_LENGTH - 1 and word[0] == meant[0] and not self._words.opposed(word, meant)
+        return (
+            near
+            and min(len(word), len(meant)) >= MIN_LENGTH - 1
+            and word[0] == meant[0]
+            and not self._words.opposed(word, meant)
+        )
 
     def correct(self, word: str) -> str:
         if not (MIN_LENGTH <= len(word) <= MAX_LENGTH and word.isalpha() and self._words.space) or self.is_word(word):

@@ -67,7 +67,16 @@ class Attributes:
         following = self._other.terms_after(theirs.terms[-1])
         if any(term.concept.kind == cue.concept.kind for term in following):
             return None
-        return Mismatch("answer", cue, None, {"answer": 1, "answer no": unit.polarity == "absent"})
+        return Mismatch(
+            "answer",
+            cue,
+            None,
+            {
+                "answer": 1,
+                "answer, a yes among other talk": unit.polarity == "present" and unit.terms[0].start >= 0,
+                "answer, more follows": self._view.says_more(cue),
+            },
+        )
 
     def _polarity(self) -> Mismatch | None:
         unit, theirs = self.unit, self.theirs
@@ -199,7 +208,8 @@ class Attributes:
             for theirs in self.theirs.of_kind("quantity"):
                 one, other = ours.quantity, theirs.quantity
                 assert one and other
-                reordered = one.values != other.values and sorted(one.values) == sorted(other.values)
+                within = set(one.values) <= set(other.values) or set(other.values) <= set(one.values)
+                reordered = one.values != other.values and len(one.values) == len(other.values) and within
                 if reordered and one.shape == other.shape and one.shape in ("ratio", "sum", "range"):
                     return Mismatch("value", ours, theirs, {"value": 1})
                 dose = one.dimension in ("mass", "activity") and self.unit.head.concept.kind == "drug"

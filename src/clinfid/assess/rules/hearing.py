@@ -7,7 +7,10 @@ from clinfid.model.terms import CLINICAL
 
 
 def _is_name(view: View, residue: Residue) -> bool:
+    """A person, a place or a spelt letter."""
     term = residue.term
+    if len(term.word) == 1 and term.word.isascii():
+        return True
     written = view.reading.text[term.start : term.end]
     return term.concept.kind in ("unknown", "plain") and written.istitle() and view.neighbours(term)[0] != ""
 
@@ -17,7 +20,9 @@ def _telling(view: View, residue: Residue) -> float:
     concept = residue.term.concept
     if "implied" in concept.marks or _is_name(view, residue):
         return 0.0
-    weight = concept.weight * (0.6 + 0.4 * residue.missing) * (1 if residue.found == LOST else 0.6)
+    weight = concept.weight * (0.6 + 0.4 * residue.missing) * (1 if residue.found == LOST else 0.5)
+    if concept.kind in ("plain", "unknown"):
+        weight *= 0.85
     if residue.term.quantity and not residue.term.quantity.dimension:
         weight *= 0.6
     return weight if view.is_source else weight * (0.7 if concept.kind in CLINICAL | {"quantity"} else 0.35)

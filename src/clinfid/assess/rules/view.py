@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from clinfid.model.terms import Concept, Term
 from clinfid.model.units import Reading
@@ -114,6 +114,11 @@ class View:
     def terms_after(self, term: Term) -> tuple[Term, ...]:
         after = bisect_left(self.starts, term.end)
         return self.reading.terms[after : after + 4 * WINDOW]
+
+    def says_more(self, answer: Term) -> bool:
+        """Whether a yes or no opens a sentence that goes on to state something."""
+        rest = takewhile(lambda term: term.concept.kind not in ("stop", "question"), self.terms_after(answer))
+        return any(term.concept.weight for term in rest)
 
     def flanks(self, term: Term) -> tuple[set[str], set[str]]:
         """The concepts of a term's window that stand before it and after it."""

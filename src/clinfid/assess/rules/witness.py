@@ -15,13 +15,17 @@ from clinfid.languages import shared
 from clinfid.model.terms import CLINICAL, Concept, Term
 from clinfid.text.vocabulary import Vocabulary
 
-COPIED = 0.12
+COPIED, VERBATIM = 0.12, 0.04
 NEIGHBOURHOOD = 8
 _MARKS = frozenset({"stop", "question", "comma", "pause", "colon"})
 
 
 def _class(concept: Concept) -> str:
     return concept.axis if concept.axis in shared().axes else concept.kind
+
+
+def _is_gone(residue: Residue) -> bool:
+    return residue.found == LOST and residue.missing == 1 and "implied" not in residue.term.concept.marks
 
 
 class Rewording:
@@ -124,7 +128,7 @@ class Witness:
         reassuring = unit.polarity == "absent" or any(t.concept.value == "normal" for t in unit.terms)
         taken = counterpart is not None and other.counterpart.get(counterpart) != residue.place
         clutter = self._clutter(residue)
-        gone = residue.found == LOST and residue.missing == 1 and "implied" not in concept.marks
+        gone = _is_gone(residue)
         grounds: Grounds = {
             "alone": 1,
             f"alone {_class(concept)}": 1,
@@ -163,9 +167,8 @@ class Witness:
             and ("major" in concept.marks or concept.kind == "drug")
             and term is unit.head,
             "changed in a copied passage": gone
-            and not clutter
-            and self._reworded == 0
-            and view.neighbours(term) in other.adjacent
+            and self._reworded < VERBATIM
+            and (view.neighbours(term) in other.adjacent or clutter > 0)
             and concept.kind in CLINICAL | {"quantity", "contrast"}
             and not (reassuring and self._conventional(term)),
             "alone, letters shared": self._letters(term, view, other, residue),
@@ -253,6 +256,7 @@ class Witness:
             grounds["contrast, clutter"] = self._clutter(ours, theirs)
             attribute = "trend" if "trend" in (contrast[0].axis, contrast[1].axis) else contrast[0].axis
             return attribute, grounds | present | self.setting(self._source, ours.term, ours.place, "contrast")
+        strangers = ours.place not in self._source.counterpart and theirs.place not in self._output.counterpart
         kinds = sorted({_class(one), _class(other)})
         listed = not ("unlisted" in one.marks or "unlisted" in other.marks)
         clinical = (one.kind in CLINICAL) + (other.kind in CLINICAL)
@@ -272,13 +276,17 @@ class Witness:
             "pair, partly stated": 2 - ours.missing - theirs.missing,
             "pair, spelt alike": fuzz.ratio(ours.term.word, theirs.term.word) / 100,
             "pair, one within the other": ours.term.word in theirs.term.word or theirs.term.word in ours.term.word,
-            "pair, telling part": self._words.tell_apart(ours.term.word, theirs.term.word),
+            "pair, telling part": self._words.opposed(ours.term.word, theirs.term.word),
             "pair, same slot": slot / 2,
-            "changed in a copied passage": slot == 2 and self._reworded == 0,
+            "changed in a copied passage": self._reworded < VERBATIM
+            and (slot == 2 or any(_is_gone(r) and r.term.concept.kind in CLINICAL for r in (ours, theirs))),
+            "dangerous and gone": listed and any(_is_gone(r) and r.term.concept.kind == "drug" for r in (ours, theirs)),
+            "pair, both gone": min(one.weight * _is_gone(ours), other.weight * _is_gone(theirs)),
+            "pair, two strangers": strangers,
             "pair, nothing in common": min(
                 self._sentence_lost(self._source, ours.place), self._sentence_lost(self._output, theirs.place)
             ),
-            "pair, not facing": not facing,
+            "pair, not facing": not facing and not strangers,
             "pair, still there": (ours.found != LOST) + (theirs.found != LOST),
             "pair, other polarity": (ours.term in ours.unit.focus) != (theirs.term in theirs.unit.focus),
             "pair, both denied": ours.unit.polarity == theirs.unit.polarity == "absent",
