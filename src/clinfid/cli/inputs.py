@@ -1,11 +1,16 @@
-"""The arguments that name the texts to score."""
+"""The arguments that name the texts to score, and say how to read them."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from clinfid.model.faults import InputError
 from clinfid.model.results import Case
-from clinfid.read.cases import read_paths, read_table
+from clinfid.read.cases import STAGES, read_paths, read_table
+from clinfid.read.choices import Choices
+from clinfid.read.formats import FORMATS
+
+COLUMNS = (*STAGES, "text", "id", "system", "lang", "group", "context", "section", "speaker", "start_time", "end_time")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,12 +18,56 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("output", type=Path, nargs="?", metavar="OUTPUT", help="a text, or a folder paired by name")
     parser.add_argument("--transcript", type=Path, metavar="PATH", help="the recogniser's text, before post-processing")
     parser.add_argument("--validated", type=Path, metavar="PATH", help="the text as the physician signed it")
+    add_choices(parser)
+
+
+def _mapping(written: str) -> tuple[str, str]:
+    name, _, source = (part.strip() for part in written.partition("="))
+    if name.lower() not in COLUMNS or not source:
+        raise ArgumentTypeError(f"write OURS=YOURS, where OURS is one of {', '.join(COLUMNS)}")
+    return name.lower(), source
+
+
+def add_choices(parser: ArgumentParser) -> None:
+    """For any command that reads users' files; `choices` gives what was chosen."""
+    group = parser.add_argument_group("reading files")
+    group.add_argument(
+        "--column",
+        type=_mapping,
+        action="append",
+        default=[],
+        metavar="OURS=YOURS",
+        help="a column's name in your table, such as reference=Gold; each output=NAME is one system",
+    )
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the one that has the columns)")
+    group.add_argument(
+        "--read-as",
+        choices=FORMATS,
+        metavar="FORMAT",
+        help=f"the format of .txt files and others whose extension names none: {', '.join(FORMATS)}",
+    )
+    group.add_argument(
+        "--extension", action="append", default=[], metavar="EXT", help="read only such files from folders; repeatable"
+    )
+
+
+def choices(given: Namespace) -> Choices:
+    names = [name for name, _ in given.column if name != "output"]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"--column names {twice[0]!r} twice")
+    extensions = tuple(f".{extension.lower().lstrip('.')}" for extension in given.extension)
+    return Choices(tuple(given.column), given.sheet, given.read_as, extensions)
+
+
+def stream_cases(given: Namespace) -> Iterator[Case]:
+    """A CSV or JSONL table is read as its cases are asked for."""
+    paths = {stage: path for stage in STAGES if (path := getattr(given, stage))}
+    if given.output is not None:
+        return read_paths(paths, given.encoding, choices(given))
+    if len(paths) > 1:
+        raise InputError("with a table, give the transcript and the validated text as columns")
+    return read_table(given.reference, given.encoding, choices(given))
 
 
 def read_cases(given: Namespace) -> list[Case]:
-    paths = {
-        stage: path for stage in ("reference", "output", "transcript", "validated") if (path := getattr(given, stage))
-    }
-    if given.output is None and len(paths) > 1:
-        raise InputError("with a table, give the transcript and the validated text as columns")
-    return list(read_paths(paths, given.encoding) if given.output else read_table(given.reference, given.encoding))
+    return list(stream_cases(given))

@@ -5,11 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from clinfid.model.faults import InputError
+from clinfid.model.faults import InputError, located
 from clinfid.model.results import Case
-from clinfid.read.files import read_text
-from clinfid.read.tables import SUFFIXES, is_table, read_rows
+from clinfid.read.choices import DEFAULT, Choices
+from clinfid.read.documents import Document, Seconds, join_turns
+from clinfid.read.pairing import by_name, pair
+from clinfid.read.sources import Source, read_sources, row_document
+from clinfid.read.tables import SUFFIXES, is_table, label, read_rows, take
+
+STAGES = ("reference", "output", "transcript", "validated")
 
 
 class Text(Struct, frozen=True):
@@ -24,90 +30,108 @@ class Text(Struct, frozen=True):
     columns: dict[str, Any] = {}
 
 
-def _take(cells: dict[str, Any], column: str, origin: str) -> str | None:
-    value = cells.pop(column, None)
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value)
-    raise InputError(f"{origin}: {column!r} must be text")
+def _case(reference: Document, output: Document, cells: dict[str, Any], origin: str) -> Case:
+    return Case(
+        reference=reference.text,
+        output=output.text,
+        id=label(cells, "id"),
+        system=label(cells, "system"),
+        lang=label(cells, "lang") or None,
+        transcript=take(cells, "transcript"),
+        validated=take(cells, "validated"),
+        context=take(cells, "context") or "",
+        group=label(cells, "group") or None,
+        columns=cells,
+        reference_segments=reference.segments,
+        output_segments=output.segments,
+        origin=origin,
+    )
 
 
-def _label(cells: dict[str, Any], column: str, origin: str) -> str:
-    return (_take(cells, column, origin) or "").strip()
+def _row_cases(cells: dict[str, Any], outputs: dict[str, str], origin: str) -> list[Case]:
+    reference = row_document(take(cells, "reference") or "", cells)
+    texts = {system: row_document(take(cells, column) or "", cells) for column, system in outputs.items()}
+    return [_case(reference, text, cells | ({"system": name} if name else {}), origin) for name, text in texts.items()]
 
 
-def read_table(path: Path, encoding: str | None = None) -> Iterator[Case]:
-    if not is_table(path):
-        problem = "is not a table" if path.exists() else "does not exist"
-        raise InputError(f"{path} {problem}; give one of {', '.join(SUFFIXES)}, or a reference and an output")
-    seen: dict[tuple[str, str], str] = {}
-    # A delimited file cannot tell an empty text from a missing one; there, an empty optional cell is "not given".
-    keeps_empty = "json" in path.suffix.lower()
-    for number, (origin, cells) in enumerate(read_rows(path, ("reference", "output"), encoding), 1):
-        key = (_label(cells, "system", origin), _label(cells, "id", origin) or str(number))
-        if key in seen:
-            raise InputError(f"{origin}: the id {key[1]!r}{key[0] and f' of system {key[0]!r}'} is also in {seen[key]}")
-        seen[key] = origin.rpartition(", ")[2]
-        transcript, validated = (_take(cells, column, origin) for column in ("transcript", "validated"))
-        yield Case(
-            reference=_take(cells, "reference", origin) or "",
-            output=_take(cells, "output", origin) or "",
-            id=key[1],
-            system=key[0],
-            lang=_label(cells, "lang", origin) or None,
-            transcript=transcript if keeps_empty else transcript or None,
-            validated=validated if keeps_empty else validated or None,
-            context=_take(cells, "context", origin) or "",
-            group=_label(cells, "group", origin) or None,
-            columns=cells,
-            origin=origin,
-        )
-
-
-def _files(folder: Path) -> dict[str, Path]:
-    files: dict[str, Path] = {}
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        if path.is_file() and not any(part.startswith(".") for part in relative.parts):
-            name = relative.with_suffix("").as_posix()
-            if name in files:
-                raise InputError(f"{path} and {files[name]} have the same name")
-            files[name] = path
-    return files
-
-
-def read_paths(paths: dict[str, Path], encoding: str | None = None) -> Iterator[Case]:
-    """Files, or folders paired by name, for the reference, the output and any further stage."""
-    for path in paths.values():
+def read_table(path: Path, encoding: str | None = None, choices: Choices = DEFAULT) -> Iterator[Case]:
+    """Streams its cases, and so may raise InputError after some have been given."""
+    if not is_table(path, choices):
         if not path.exists():
             raise InputError(f"{path} does not exist")
-    if len({path.is_dir() for path in paths.values()}) > 1:
-        raise InputError(f"{' and '.join(map(str, paths.values()))} must all be files or all be folders")
-    name = paths["output"].stem
-    stages = {stage: _files(path) if path.is_dir() else {name: path} for stage, path in paths.items()}
-    for stage, files in stages.items():
-        for others in stages.values():
-            if unpaired := sorted(others.keys() - files.keys()):
-                raise InputError(f"{others[unpaired[0]]} has no partner in {paths[stage]}")
-    for name, reference in stages["reference"].items():
-        texts: dict[str, Any] = {stage: read_text(files[name], encoding) for stage, files in stages.items()}
-        yield Case(**texts, id=name, origin=str(reference))
+        raise InputError(f"{path} is not a table; give one of {', '.join(SUFFIXES)}, or a reference and an output")
+    outputs = {f"output:{source}": source for name, source in choices.columns if name == "output"}
+    if len(outputs) > 1:
+        others = (mapped for mapped in choices.columns if mapped[0] != "output")
+        choices = replace(choices, columns=(*others, *outputs.items()))
+    else:
+        outputs = {"output": ""}
+    seen: dict[tuple[str, str], str] = {}
+    # A grid cannot tell an empty text from a missing one; there, an empty optional cell is "not given".
+    optional = () if "json" in (choices.read_as or path.suffix.lower()) else ("transcript", "validated")
+    for number, (origin, cells) in enumerate(read_rows(path, ("reference", *outputs), encoding, choices), 1):
+        with located(origin):
+            cells |= {column: None for column in optional if cells.get(column) == ""}
+            cells["id"] = label(cells, "id") or str(number)
+            cases = _row_cases(cells, outputs, origin)
+        for case in cases:
+            if place := seen.get((case.system, case.id)):
+                system = case.system and f" of system {case.system!r}"
+                raise InputError(f"{origin}: the id {case.id!r}{system} is also in {place}")
+            seen[case.system, case.id] = origin.rpartition(", ")[2]
+            yield case
 
 
-def read_texts(path: Path, encoding: str | None = None) -> Iterator[Text]:
-    """A file, a folder of files, or a table with a `text` column."""
-    if not is_table(path):
-        for name, file in (_files(path) if path.is_dir() else {path.stem: path}).items():
-            yield Text(read_text(file, encoding), name, str(file))
-        return
-    for number, (origin, cells) in enumerate(read_rows(path, ("text",), encoding), 1):
-        yield Text(
-            _take(cells, "text", origin) or "",
-            _label(cells, "id", origin) or str(number),
-            origin,
-            _label(cells, "lang", origin) or None,
-            _label(cells, "section", origin),
-            _take(cells, "context", origin) or "",
-            cells,
+def _scored(document: Document, unscored: tuple[Seconds, ...]) -> Document:
+    """Without the words said while the reference was not listening."""
+    if not unscored or not document.segments or not all(segment.seconds for segment in document.segments):
+        return document
+    middles = ((turn, sum(turn.seconds or ()) / 2) for turn in document.turns())
+    return join_turns(turn for turn, middle in middles if not any(start <= middle <= end for start, end in unscored))
+
+
+def _stage_choices(stage: str, choices: Choices) -> Choices:
+    """`--column output=NAME` names the text of the output's table alone."""
+    texts = [("text", source) for name, source in choices.columns if name == stage]
+    if len(texts) > 1:
+        raise InputError("several output columns need one table that holds the reference too")
+    shared = [mapped for mapped in choices.columns if mapped[0] in ("id", "text") or stage == "reference"]
+    return replace(choices, columns=(*(mapped for mapped in shared if mapped[0] not in STAGES), *texts))
+
+
+def read_paths(paths: dict[str, Path], encoding: str | None = None, choices: Choices = DEFAULT) -> Iterator[Case]:
+    """Files, folders or tables of texts, paired by name, for the reference, the output and any further stage."""
+    stages = {
+        stage: by_name(
+            _as_stage(stage, source) for source in read_sources(path, encoding, _stage_choices(stage, choices))
         )
+        for stage, path in paths.items()
+    }
+    stages = pair(stages, paths)
+    for name, reference in stages["reference"].items():
+        documents = {
+            stage: _scored(named[name].document, reference.document.unscored) for stage, named in stages.items()
+        }
+        cells = stages["output"][name].cells | reference.cells | {"id": name}
+        cells |= {stage: document.text for stage, document in documents.items() if stage in STAGES[2:]}
+        with located(reference.origin):
+            case = _case(reference.document, documents["output"], cells, reference.origin)
+        yield case
+
+
+def _as_stage(stage: str, source: Source) -> Source:
+    """In a NeMo manifest with predictions, `text` is the reference, even where the manifest is given as the output."""
+    cells = dict(source.cells)
+    with located(source.origin):
+        predicted = take(cells, "pred_text") if "audio_filepath" in cells else None
+    document = source.document if predicted is None or stage == "reference" else row_document(predicted, cells)
+    return replace(source, document=document, cells=cells)
+
+
+def read_texts(path: Path, encoding: str | None = None, choices: Choices = DEFAULT) -> Iterator[Text]:
+    """A file, a folder of files, or a table with a `text` column."""
+    for source in read_sources(path, encoding, choices):
+        cells = dict(source.cells)
+        with located(source.origin):
+            lang, section, context = label(cells, "lang"), label(cells, "section"), take(cells, "context")
+        yield Text(source.document.text, source.name, source.origin, lang or None, section, context or "", cells)

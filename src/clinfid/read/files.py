@@ -1,24 +1,91 @@
-"""Bytes to text."""
+"""A file of any format but a table's, as the texts that it holds."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from clinfid.model.faults import InputError
+from clinfid.read import fhir, hl7v2, jsons, limits, markup, office, pdf, timed, toolkits
+from clinfid.read.choices import DEFAULT, Choices
+from clinfid.read.decoding import decode, read_lines
+from clinfid.read.documents import Document, written
+from clinfid.read.formats import format_of
+from clinfid.read.tables import in_file
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1250", "cp1252"]
+_READERS: dict[str, Callable[[str], list[Document]]] = {
+    "text": lambda text: [written(text)],
+    "markdown": lambda text: [written(markup.markdown_text(text))],
+    "html": lambda text: [written(markup.html_text(text))],
+    "srt": lambda text: [timed.srt_document(text)],
+    "vtt": lambda text: [timed.vtt_document(text)],
+    "textgrid": lambda text: [timed.textgrid_document(text)],
+    "lines": toolkits.line_documents,
+    "kaldi": toolkits.kaldi_documents,
+    "trn": toolkits.trn_documents,
+    "stm": toolkits.stm_documents,
+    "ctm": toolkits.ctm_documents,
+}
+# Read as plain text, these would have their markup scored as words.
+_OPENINGS = re.compile(
+    r"""\s*(?:(?P<vtt>WEBVTT\b)|(?P<textgrid>File\ type\ =\ "ooTextFile)|(?P<hl7>(?:MSH|FHS|BHS)\|\^)
+    |(?P<srt>\d+\s+\d+:\d\d:\d\d[,.]\d+\ *-->)|(?P<html>(?i:<!doctype\ html|<html)))""",
+    re.VERBOSE,
+)
+_UNREAD = {
+    ".doc": "DOCX",
+    ".odt": "DOCX",
+    ".pages": "DOCX",
+    ".xml": "FHIR JSON, HTML or text",
+    ".eaf": "TextGrid",
+}
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    try:
-        raw = path.read_bytes()
-        if encoding:
-            return raw.decode(encoding).removeprefix("\ufeff")
-    except OSError as fault:
-        raise InputError(f"{path}: {fault.strerror}") from None
-    except (LookupError, UnicodeError) as fault:
-        raise InputError(f"{path}: {fault}") from None
-    best = from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if best is None or "\0" in str(best):
-        raise InputError(f"{path}: this is not text in a known encoding; name the encoding with --encoding")
-    return str(best)
+def read_documents(path: Path, encoding: str | None = None, choices: Choices = DEFAULT) -> list[Document] | None:
+    """None for a table, which has rows instead."""
+    with in_file(path):
+        form = format_of(path, choices)
+        if form in ("csv", "xlsx"):
+            return None
+        if form in ("json", "jsonl"):
+            return _json_documents(path, form, encoding)
+        raw = limits.read_bytes(path)
+        if form == "pdf" or (not form and raw.startswith(b"%PDF-")):
+            return [written(pdf.pdf_text(raw))]
+        if form == "rtf" or (not form and raw.startswith(b"{\\rtf")):
+            return [written(office.rtf_text(raw, encoding))]
+        if form == "docx":
+            return [written(office.docx_text(raw))]
+        if not form and (instead := _UNREAD.get(path.suffix.lower())):
+            raise InputError(f"{path.suffix} files are not read; save it as {instead}")
+        text = decode(raw, encoding)
+        form = form or ((opening := _OPENINGS.match(text)) and opening.lastgroup) or "text"
+        return hl7v2.hl7_documents(text, encoding) if form == "hl7" else _READERS[form](text)
+
+
+def _json_documents(path: Path, form: str, encoding: str | None) -> list[Document] | None:
+    if form == "jsonl" and not fhir.is_fhir(next(jsons.json_lines(read_lines(path, encoding)), ("", None))[1]):
+        return None
+    text = decode(limits.read_bytes(path), encoding)
+    if form == "jsonl" or jsons.holds_lines(text):
+        values = [value for _, value in jsons.json_lines(text.split("\n"))]
+    elif timed.is_whisper(value := jsons.parse_json(text)):
+        return [timed.whisper_document(value)]
+    else:
+        values = value if isinstance(value, list) else [value]
+    return fhir.fhir_documents(values, encoding) if values and fhir.is_fhir(values[0]) else None
+
+
+def read_plain(path: Path, encoding: str | None = None) -> str:
+    """The characters of a file, whatever its format."""
+    with in_file(path):
+        return decode(limits.read_bytes(path), encoding)
+
+
+def read_text(path: Path, encoding: str | None = None, choices: Choices = DEFAULT) -> str:
+    """The one text of a document. Data, such as JSON that is no transcript or report, comes as it is written."""
+    documents = read_documents(path, encoding, choices)
+    if documents is None:
+        return read_plain(path, encoding)
+    if len(documents) > 1:
+        raise InputError(f"{path} holds {len(documents)} texts, where one is needed")
+    return documents[0].text if documents else ""

@@ -1,78 +1,130 @@
 """Tables as people save them: rows of named cells."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import msgspec
-
-from clinfid.model.faults import InputError
-from clinfid.read.files import read_text
+from clinfid.model.faults import InputError, located
+from clinfid.read import grids, jsons, limits
+from clinfid.read.choices import DEFAULT, Choices
+from clinfid.read.columns import Columns
+from clinfid.read.decoding import decode, read_lines
+from clinfid.read.formats import TABLES, format_of
 
 Row = tuple[str, dict[str, Any]]
 """Where the row stands, for messages, and its cells by column name."""
-SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")
-HEADER_SEARCH = 20
-MAX_CELL = 8_000_000
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
 
-def is_table(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
-
-
-def read_rows(path: Path, required: Sequence[str], encoding: str | None = None) -> Iterator[Row]:
-    text = read_text(path, encoding)
-    rows = _delimited(path, text, required) if path.suffix.lower() in (".csv", ".tsv") else _json_lines(path, text)
-    for origin, cells in rows:
-        if missing := [column for column in required if cells.get(column) is None]:
-            raise InputError(f"{origin}: no {missing[0]!r}; the row has {', '.join(map(repr, cells)) or 'nothing'}")
-        yield origin, cells
-
-
-def _column(name: str) -> str:
-    return name.strip().lower()
-
-
-def _json_lines(path: Path, text: str) -> Iterator[Row]:
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if line.strip():
-            origin = f"{path}, row {number}"
-            try:
-                cells = msgspec.json.decode(line, type=dict[str, Any])
-            except (msgspec.MsgspecError, RecursionError, UnicodeError) as fault:
-                raise InputError(f"{origin}: not a JSON object: {fault}") from None
-            yield origin, {_column(name): value for name, value in cells.items()}
-
-
-def _delimited(path: Path, text: str, required: Sequence[str]) -> Iterator[Row]:
-    csv.field_size_limit(MAX_CELL)
-    lines = io.StringIO(text, newline="")
-    skipped, delimiter, header = _header(path, lines, required)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
-    number = skipped
+@contextmanager
+def in_file(path: Path) -> Iterator[None]:
+    """Puts the file before a message: "cases.csv, row 3: ..." or "cases.csv: ..."."""
     try:
-        for number, cells in enumerate(reader, skipped + 1):
-            if not any(map(str.strip, cells)):
-                continue
-            if any(cells[len(header) :]) or len(cells) <= max(map(header.index, required)):
-                raise InputError(f"{path}, row {number}: {len(cells)} cells under a header of {len(header)}")
-            yield f"{path}, row {number}", {name: cell for name, cell in zip(header, cells, strict=False) if name}
-    except csv.Error as fault:
-        raise InputError(f"{path}, row {number + 1}: {fault}; is a quotation mark unpaired?") from None
+        yield
+    except InputError as fault:
+        placed = str(fault).startswith(("row ", "sheet ", "line ", "page ", "message "))
+        raise InputError(f"{path}{',' if placed else ':'} {fault}") from None
 
 
-def _header(path: Path, lines: io.StringIO, required: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The first line that names the required columns, under whichever separator makes it do so."""
-    closest: list[str] = []
-    for number, line in zip(range(1, HEADER_SEARCH), lines, strict=False):
-        splits = {mark: [_column(cell.strip().strip('"')) for cell in line.split(mark)] for mark in ",;\t|"}
-        for delimiter, header in sorted(splits.items(), key=lambda split: -len(split[1])):
-            if set(required) <= set(header):
-                if repeated := [name for name in header if name and header.count(name) > 1]:
-                    raise InputError(f"{path}, row {number}: the column {repeated[0]!r} is there twice")
-                return number, delimiter, header
-        closest = max([closest, *splits.values()], key=lambda names: len(set(required) & set(names)))
-    missing = next(column for column in required if column not in closest)
-    raise InputError(f"{path}: no column {missing!r}; the table needs {' and '.join(map(repr, required))}")
+def is_table(path: Path, choices: Choices = DEFAULT) -> bool:
+    return format_of(path, choices) in TABLES and not path.is_dir()
+
+
+def read_rows(
+    path: Path, required: Sequence[str], encoding: str | None = None, choices: Choices = DEFAULT
+) -> Iterator[Row]:
+    """Cells are under their lower-case names; those that are required or mapped, under the names asked for."""
+    with in_file(path):
+        for place, cells in placed_rows(path, required, encoding, choices):
+            yield f"{path}, {place}", cells
+
+
+def placed_rows(path: Path, required: Sequence[str], encoding: str | None, choices: Choices) -> Iterator[Row]:
+    columns = Columns(required, choices.columns)
+    form = format_of(path, choices)
+    if form == "xlsx":
+        records = grids.sheet_records(limits.read_bytes(path), columns, choices.sheet)
+    elif form == "json":
+        records = _objects(_json_rows(decode(limits.read_bytes(path), encoding), required), columns)
+    elif form == "jsonl":
+        records = _objects(jsons.json_lines(read_lines(path, encoding)), columns)
+    else:
+        records = grids.delimited_records(read_lines(path, encoding), columns)
+    unseen = {name: source for name, source in choices.columns if name not in required}
+    place = ""
+    for place, cells in records:
+        with located(place):
+            cells = columns.rename(cells)
+        unseen = {name: source for name, source in unseen.items() if cells[name] is None}
+        yield place, cells
+    if place and unseen:
+        raise columns.absent([], next(iter(unseen)))
+
+
+def _objects(values: Iterable[tuple[str, Any]], columns: Columns) -> Iterator[Row]:
+    for place, value in values:
+        with located(place):
+            if not isinstance(value, dict):
+                raise InputError("not a JSON object")
+            cells = dict(zip(columns.header(value), value.values(), strict=True))
+            yield place, _from_nemo(cells, columns) if "audio_filepath" in cells else cells
+
+
+def _from_nemo(cells: dict[str, Any], columns: Columns) -> dict[str, Any]:
+    """A manifest calls the reference `text` and the output `pred_text`, and knows an utterance by its audio."""
+    offset, duration = cells.get("offset") or 0, cells.get("duration")
+    audio = PureWindowsPath(str(cells["audio_filepath"]))
+    known: dict[str, Any] = {"id": str(cells["audio_filepath"]).removesuffix(audio.suffix)}
+    if isinstance(offset, int | float) and isinstance(duration, int | float):
+        known |= {"start_time": offset, "end_time": offset + duration}
+    if offset:
+        known["id"] += f"@{offset}"
+    if columns.needs("text") and "pred_text" in cells and "text" not in cells:
+        known["text"] = cells.pop("pred_text")
+    for ours, theirs in (("reference", "text"), ("output", "pred_text")):
+        if columns.needs(ours) and not columns.needs(theirs) and ours not in cells and theirs in cells:
+            known[ours] = cells.pop(theirs)
+    return known | cells
+
+
+def _json_rows(text: str, required: Sequence[str]) -> Iterable[tuple[str, Any]]:
+    if jsons.holds_lines(text):
+        return jsons.json_lines(text.split("\n"))
+    return ((f"row {number}", row) for number, row in enumerate(_listed(jsons.parse_json(text), required), 1))
+
+
+def _listed(value: Any, required: Sequence[str]) -> list[Any]:
+    """The rows of a JSON table, in each of the shapes that people and pandas give it."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    members = list(value.values())
+    named = bool(required) and Columns(required).fit(value)
+    if named and all(isinstance(column, dict) and column.keys() == members[0].keys() for column in members):
+        return [{name: column[row] for name, column in value.items()} for row in members[0]]
+    if named and all(isinstance(column, list) and len(column) == len(members[0]) for column in members):
+        return [dict(zip(value, row, strict=True)) for row in zip(*members, strict=True)]
+    if named or "audio_filepath" in value:
+        return [value]
+    lists = [member for member in members if isinstance(member, list) and all(isinstance(r, dict) for r in member)]
+    if len(lists := [rows for rows in lists if rows] or lists) == 1:
+        return lists[0]
+    if members and all(isinstance(member, dict) for member in members):
+        return [row if "id" in map(str.lower, row) else {"id": name} | row for name, row in value.items()]
+    if tuple(required) == ("text",) and members and all(isinstance(member, str) for member in members):
+        return [{"id": name, "text": text} for name, text in value.items()]
+    return [value]
+
+
+def take(cells: dict[str, Any], column: str) -> str | None:
+    """Removes a cell from its row, and gives it as text."""
+    value = cells.pop(column, None)
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    raise InputError(f"{column!r} must be text")
+
+
+def label(cells: dict[str, Any], column: str) -> str:
+    return (take(cells, column) or "").strip()

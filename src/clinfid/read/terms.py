@@ -8,7 +8,7 @@ from clinfid.languages import USER_RANK
 from clinfid.languages.entries import Entry, split_forms
 from clinfid.model.faults import InputError
 from clinfid.model.terms import CLINICAL
-from clinfid.read.files import read_text
+from clinfid.read.files import read_plain
 from clinfid.read.tables import is_table, read_rows
 
 KINDS = CLINICAL | {"plain", "light"}
@@ -19,7 +19,7 @@ def read_terms_file(path: Path) -> Iterator[Entry]:
         return _obo(path)
     if is_table(path):
         return _table(path)
-    raise InputError(f"{path}: terms come as .csv, .tsv, .jsonl or .obo")
+    raise InputError(f"{path}: terms come as .csv, .tsv, .xlsx, .json, .jsonl or .obo")
 
 
 def _entries(name: str, synonyms: list[str], kind: str, origin: str) -> Iterator[Entry]:
@@ -38,17 +38,19 @@ def _table(path: Path) -> Iterator[Entry]:
         if kind and kind not in KINDS:
             raise InputError(f"{origin}: unknown kind {kind!r}; choose from {', '.join(sorted(KINDS))}")
         listed = cells.get("synonyms") or cells.get("synonym") or ""
-        synonyms = map(str, listed) if isinstance(listed, list) else split_forms(str(listed).replace(";", "|"))
+        synonyms = map(str, listed) if isinstance(listed, list) else split_forms(re.sub("[;；\n]", "|", str(listed)))
         yield from _entries(name, list(synonyms), kind, origin)
 
 
 def _obo(path: Path) -> Iterator[Entry]:
-    stanzas = [stanza for stanza in re.split(r"(?m)^(?=\[)", read_text(path)) if stanza.startswith("[Term]")]
+    text = re.sub(r"(?m)^[^\S\n]+", "", read_plain(path))
+    stanzas = [stanza for stanza in re.split(r"(?m)^(?=\[)", text) if stanza.startswith("[Term]")]
     if not stanzas:
         raise InputError(f"{path}: no [Term] in this OBO file")
     for stanza in stanzas:
-        name = re.search(r"(?m)^name: *(.+?)\s*$", stanza)
-        if name and not re.search(r"(?m)^is_obsolete: *true", stanza):
+        name = re.search(r"(?m)^name:[^\S\n]*(\S.*?)(?:\s+!.*|\s+\{.*=.*\})?\s*$", stanza)
+        if name and not re.search(r"(?m)^is_obsolete:\s*true", stanza):
             # Related, broad and narrow synonyms are other concepts.
-            exact = re.findall(r'(?m)^synonym: *"((?:[^"\\]|\\.)+)" +EXACT', stanza)
-            yield from _entries(name[1], [re.sub(r"\\(.)", r"\1", synonym) for synonym in exact], "", str(path))
+            exact = re.findall(r'(?m)^synonym:\s*"((?:[^"\\]|\\.)+)"\s+EXACT', stanza)
+            term, *synonyms = (re.sub(r"\\(.)", r"\1", form) for form in (name[1], *exact))
+            yield from _entries(term, synonyms, "", str(path))

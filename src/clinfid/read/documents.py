@@ -1,0 +1,107 @@
+"""A text as read from a file, with the times and speakers that the file gives."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from msgspec import Struct
+
+from clinfid import languages
+from clinfid.languages.entries import split_forms
+from clinfid.model.faults import InputError
+from clinfid.model.results import Segment
+from clinfid.text.tokens import UNSPACED
+
+Seconds = tuple[float, float]
+_TAG = re.compile(r"^[ \t]*(?:\[([^\W\d_]{1,12})\]|([^\W\d_]{1,12})[:：])", re.MULTILINE)
+_CLOSE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
+
+
+class Turn(Struct, frozen=True):
+    """A cue, an utterance or a word."""
+
+    text: str
+    seconds: Seconds | None = None
+    speaker: str | None = None
+
+
+class Document(Struct, frozen=True):
+    text: str
+    segments: tuple[Segment, ...] = ()
+    name: str = ""
+    """What a file of several texts calls this one."""
+    place: str = ""
+    """Its line or row in such a file."""
+    unscored: tuple[Seconds, ...] = ()
+    """Stretches of the recording that a reference leaves out."""
+
+    def turns(self) -> Iterator[Turn]:
+        return (Turn(self.text[s.start : s.end], s.seconds, s.speaker) for s in self.segments)
+
+
+def seconds(start: object, end: object) -> Seconds:
+    try:
+        times = float(str(start)), float(str(end))
+    except ValueError:
+        times = math.nan, math.nan
+    if not all(map(math.isfinite, times)):
+        raise InputError("a time is not a number of seconds")
+    return round(times[0], 3), round(times[1], 3)
+
+
+def gap(before: str, after: str) -> str:
+    """What stands between two pieces of one sentence. Chinese has no spaces, and one would split a word."""
+    return "" if _CLOSE.match(before[-1:]) and _CLOSE.match(after) else " "
+
+
+@cache
+def _roles() -> frozenset[str]:
+    listed = (languages.settings(code).roles.get("speaker", "") for code in languages.folders())
+    return frozenset(role for forms in listed for role in split_forms(forms))
+
+
+def is_role(word: str) -> bool:
+    return word.lower() in _roles()
+
+
+def _role(tag: re.Match[str] | None) -> str | None:
+    return word if tag and is_role(word := tag[1] or tag[2]) else None
+
+
+def join_turns(turns: Iterable[Turn], name: str = "", place: str = "") -> Document:
+    """One line a speaker's turn. Cues often stop in mid-sentence, where a line break would cut "no" from its noun."""
+    pieces: list[str] = []
+    segments: list[Segment] = []
+    tagged = None
+    for turn in turns:
+        if not (text := " ".join(turn.text.split())):
+            continue
+        role = _role(_TAG.match(text))
+        tagged = role or tagged
+        speaker, start = turn.speaker or tagged, 0
+        if segments:
+            pieces.append("\n" if role or speaker != segments[-1].speaker else gap(pieces[-1], text))
+            start = segments[-1].end + len(pieces[-1])
+        pieces.append(text)
+        segments.append(Segment(start, start + len(text), turn.seconds, speaker))
+    return Document("".join(pieces), tuple(segments), name, place)
+
+
+def in_time_order(turns: Iterable[Turn]) -> list[Turn]:
+    return sorted(turns, key=lambda turn: turn.seconds or (0, 0))
+
+
+def written(text: str) -> Document:
+    """A text without times. One that opens with a tag such as "Doctor:", and has another, names its speakers."""
+    if not _role(_TAG.match(text.lstrip())):
+        return Document(text)
+    tags = [(tag.start(), role) for tag in _TAG.finditer(text) if (role := _role(tag))]
+    if len({role for _, role in tags}) < 2:
+        return Document(text)
+    ends = [*(start for start, _ in tags[1:]), len(text)]
+    # A blank line ends a turn, or "Patient:" and "Physician:" atop a report would make all of it speech.
+    ends = [
+        end if (blank := text.find("\n\n", tag[0], end)) < 0 else blank for tag, end in zip(tags, ends, strict=True)
+    ]
+    return Document(text, tuple(Segment(start, end, None, role) for (start, role), end in zip(tags, ends, strict=True)))

@@ -1,0 +1,108 @@
+"""One recording's timed text: SRT, WebVTT, TextGrid and Whisper's JSON."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from clinfid.model.faults import InputError
+from clinfid.read.documents import Document, Seconds, Turn, in_time_order, join_turns, seconds
+from clinfid.read.limits import parsing
+
+# Named one by one, because "<5 mm" and <UNSURE> are text.
+_STYLING = re.compile(r"</?(?:[biuv]|c|font|lang|ruby)(?:[. ][^<>]*)?>|<[\d:]+\.\d{3}>|\{\\[^{}]*\}")
+_VOICE = re.compile(r"<v(?:\.[^ >]*)? +([^<>]+)>|\[?\b((?i:speaker)[ _]?\w{1,3})(?:\]:?|:)")
+_ANNOTATION_TIERS = re.compile(r"\b(?:phones?|phonemes?|syllables?|comments?|notes?)$", re.IGNORECASE)
+_UNNAMED_TIERS = ("", "speaker", "text", "transcript", "transcription", "utterance", "utterances", "word", "words")
+
+
+def _cue_turns(cues: list[tuple[str, Seconds]]) -> Iterator[Turn]:
+    speaker = None
+    for text, times in cues:
+        opening, *voices = _VOICE.split(text)
+        spoken = [(speaker, opening), *((v or label, s) for v, label, s in zip(*[iter(voices)] * 3, strict=True))]
+        for speaker, words in spoken:
+            # Each line of a cue may be another speaker's, under a tag such as "Patient:".
+            for line in html.unescape(_STYLING.sub("", words)).split("\n"):
+                yield Turn(line, times, speaker)
+
+
+def _check_cues(text: str, found: int) -> None:
+    if (marked := text.count("-->")) != found:
+        raise InputError(f"{marked - found} of {marked} cues have times that cannot be read")
+
+
+def srt_document(text: str) -> Document:
+    import srt  # type: ignore[import-untyped]
+
+    with parsing("SRT"):
+        cues = list(srt.parse(re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text).strip()))
+    _check_cues(text, len(cues))
+    return join_turns(_cue_turns([(c.content, seconds(c.start.total_seconds(), c.end.total_seconds())) for c in cues]))
+
+
+def vtt_document(text: str) -> Document:
+    import webvtt
+
+    text = re.sub(r"(?m)[ \t]+$", "", text).strip()
+    with parsing("WebVTT"):
+        cues = webvtt.from_string(text).captions
+    _check_cues(text, len(cues))
+    for block in re.split(r"\n{2,}", text)[1:]:
+        if "-->" not in block and not block.startswith(("NOTE", "STYLE", "REGION")):
+            raise InputError(f"line {text.count(chr(10), 0, text.index(block)) + 1} belongs to no cue")
+    times = [seconds(cue.start_time.in_milliseconds() / 1000, cue.end_time.in_milliseconds() / 1000) for cue in cues]
+    return join_turns(_cue_turns([(cue.raw_text, span) for cue, span in zip(cues, times, strict=True)]))
+
+
+def textgrid_document(text: str) -> Document:
+    """Each interval tier is a speaker."""
+    from praatio.utilities.textgrid_io import parseTextgridStr  # type: ignore[import-untyped]
+
+    with parsing("TextGrid"):
+        tiers = parseTextgridStr(text.strip() + "\n", includeEmptyIntervals=True)["tiers"]
+    tiers = [tier for tier in tiers if tier["class"] == "IntervalTier"]
+    # praatio stops without a word where a file is cut short.
+    declared = re.findall(r'intervals: *size *= *(\d+)|"IntervalTier"\s+"[^\n]*"\s+\S+\s+\S+\s+(\d+)', text)
+    if sum(int(long or short) for long, short in declared) != sum(len(tier["entries"]) for tier in tiers):
+        raise InputError("the TextGrid does not hold as many intervals as it declares")
+    spoken = [tier for tier in tiers if not _ANNOTATION_TIERS.search(tier["name"])]
+    if not spoken:
+        raise InputError("the TextGrid has no interval tier of speech")
+    # Beside a tier of utterances, an aligner's tier of words says the same again.
+    spoken = [tier for tier in spoken if not re.search(r"(?i)\bwords?$", tier["name"])] or spoken
+    turns = []
+    for tier in spoken:
+        name = re.sub(r" - (?:words|utterances)$", "", tier["name"])
+        speaker = None if name.lower() in _UNNAMED_TIERS else name
+        turns += [Turn(label, seconds(start, end), speaker) for start, end, label in tier["entries"]]
+    return join_turns(in_time_order(turns))
+
+
+def is_whisper(value: Any) -> bool:
+    if not isinstance(value, dict) or "reference" in value:
+        return False
+    parts = _whisper_parts(value)
+    return bool(parts) or (parts is not None and "cases" not in value) or value.keys() == {"text"}
+
+
+def _whisper_parts(value: dict[str, Any]) -> list[Any] | None:
+    """Whisper and WhisperX write segments; Transformers writes chunks; whisper.cpp, a transcription."""
+    return next((value[k] for k in ("segments", "chunks", "transcription") if isinstance(value.get(k), list)), None)
+
+
+def whisper_document(value: dict[str, Any]) -> Document:
+    with parsing("Whisper JSON"):
+        document = join_turns(map(_whisper_turn, _whisper_parts(value) or [{"text": value.get("text", "")}]))
+        if "text" in value and "".join(value["text"].split()) != "".join(document.text.split()):
+            raise InputError("its text and its segments do not say the same; remove the one that is out of date")
+    return document
+
+
+def _whisper_turn(part: dict[str, Any]) -> Turn:
+    if "offsets" in part:
+        start, end = part["offsets"]["from"] / 1000, part["offsets"]["to"] / 1000
+    else:
+        start, end = part.get("timestamp") or (part.get("start"), part.get("end"))
+    times = None if start is None else seconds(start, start if end is None else end)
+    return Turn(part["text"], times, None if part.get("speaker") is None else str(part["speaker"]))
