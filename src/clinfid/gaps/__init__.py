@@ -1,0 +1,1 @@
+"""Terms + required slots -> gap sentences. Needs no reference, and never touches a fidelity score."""

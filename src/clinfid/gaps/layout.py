@@ -1,0 +1,109 @@
+"""A record's sections, paragraphs and sentences.
+
+The extractor's sentences end at every semicolon and at a dot inside a corrupted value; a gap is judged on the sentence
+as its author wrote it.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from clinfid.gaps.phrases import Phrases
+from clinfid.gaps.tables import Words
+from clinfid.languages.entries import split_forms
+from clinfid.text.layout import WRAPPED_LINE
+from clinfid.text.tokens import UNSPACED
+from clinfid.text.vocabulary import Vocabulary
+
+LONGEST_HEADING = 48
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
+_BULLET = re.compile(r"[\s#*•·\-]*(?:[(（]?(?:\d{1,2}|[一二三四五六七八九十])(?:[)）、．]|\.(?!\d))\s*)?")
+_HEADING = re.compile(rf"[【\[]?([^:：】\]。]{{1,{LONGEST_HEADING}}}?)\**(?:[】\]][:：]?|[:：](?!\d\d)\**)\s*")
+_END = re.compile(rf"[。！]+[”’）)]*|[.!?]+(?:[)\"”]*(?=\s)|(?<!\d\.)(?=[{UNSPACED}]))")
+_LAST_WORD = re.compile(r"[\w.]*$")
+
+
+class Piece(Struct, frozen=True, gc=False):
+    """One sentence."""
+
+    start: int
+    end: int
+    section: str
+    opens_paragraph: bool
+
+
+class Layout:
+    def __init__(self, vocabulary: Vocabulary, words: Words) -> None:
+        self._vocabulary = vocabulary
+        self._names = {*words.sections, *vocabulary.sections.values()}
+        self._headings = Phrases(words.sections, vocabulary, {})
+        self._abbreviations = set(split_forms(vocabulary.tokenize.fold(words.grammar.get("abbreviation", ""))))
+        self.section = lru_cache(4096)(self._section)
+
+    def _section(self, heading: str, share: float = 0.0) -> str:
+        """The section that a heading names, where its words make up at least `share` of the heading's letters."""
+        if heading in self._names:
+            return heading
+        folded = self._vocabulary.tokenize.fold(heading)
+        hits = list(self._headings.find(heading, folded))
+        covered = {place for start, end, _ in hits for place in range(start, end)}
+        if hits and len(covered) >= share * sum(map(str.isalpha, folded)):
+            return min(max(hits, key=lambda hit: hit[1] - hit[0])[2])
+        return self._vocabulary.sections.get(self._vocabulary.plain(heading.strip()), "")
+
+    def pieces(self, text: str, section: str = "") -> Iterator[Piece]:
+        """A heading inside a given section, such as "Echo:", is part of its sentence unless the lexicon lists it."""
+        opens, given, size = False, bool(section), len(text.rstrip())
+        for start, end in self._lines(text):
+            line = text[start:end]
+            if not line.strip():
+                opens = True
+                continue
+            bullet = _BULLET.match(line)
+            skip = bullet.end() if bullet else 0
+            heading = _HEADING.match(line, skip)
+            if heading and (named := self.section(heading[1], 1.0 if given else 0.5)):
+                section, opens, skip = named, True, heading.end()
+            elif self._may_be_heading(line[skip:]) and end < size:
+                if named := self.section(line[skip:].strip("*# \t\r\n"), 0.5):
+                    section, opens = named, True
+                    continue
+            for first, last in self._sentences(text, start + skip, end):
+                yield Piece(first, last, section, opens)
+                opens = False
+
+    @staticmethod
+    def _may_be_heading(line: str) -> bool:
+        return len(line) <= LONGEST_HEADING and not re.search(r"[，。；;]|\.\s*$", line)
+
+    @staticmethod
+    def _lines(text: str) -> Iterator[tuple[int, int]]:
+        """Lines, with those that were only wrapped joined again."""
+        start = 0
+        for line in _LINE.finditer(text):
+            body = line[0].rstrip()
+            following = text[line.end() : line.end() + 1].strip()
+            goes_on = body.endswith(("，", "、")) or (len(body) > WRAPPED_LINE and following.islower())
+            if line[0] and not (goes_on and following):
+                yield start, line.end()
+                start = line.end()
+
+    def _sentences(self, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+        marks = [mark.end() for mark in _END.finditer(text, start, end) if self._ends(text, mark)]
+        for stop in (*marks, end):
+            body = text[start:stop]
+            if any(map(str.isalnum, body)):
+                yield stop - len(body.lstrip()), start + len(body.rstrip())
+            start = stop
+
+    def _ends(self, text: str, mark: re.Match[str]) -> bool:
+        if mark[0][0] != ".":
+            return mark[0][0] != "?" or text[mark.end() : mark.end() + 2].strip()[:1].isupper()
+        following = text[mark.end() : mark.end() + 3].strip()[:1]
+        match = _LAST_WORD.search(text[max(0, mark.start() - 12) : mark.start()])
+        word = self._vocabulary.tokenize.fold(match[0]) if match else ""
+        if word in self._abbreviations or (len(word) == 1 and word.isascii() and word.isalpha() and word not in "cfgl"):
+            return False
+        return not following or following.isupper() or (following.isalpha() and not following.islower())

@@ -1,0 +1,93 @@
+"""What the earlier sentences of a paragraph supply. Two candidates supply nothing: a reader could not tell which."""
+
+from collections.abc import Sequence
+
+from clinfid.gaps.statements import Lack, Mention, Statement
+from clinfid.gaps.tables import Need
+from clinfid.model.gaps import Antecedent
+
+NEAREST = 2
+"""How many sentences that name another structure can still be what a sentence goes on about."""
+Found = list[tuple[Statement, list[Mention]]]
+
+
+class Recovery:
+    def __init__(self, regions: Sequence[str]) -> None:
+        self._regions = frozenset(regions)
+
+    def element(
+        self, need: Need, about: Mention, statement: Statement, earlier: Sequence[Statement]
+    ) -> Antecedent | None:
+        if need.slot == "side":
+            return self._place(about, statement, earlier, ("side",))
+        if need.slot == "site":
+            return self._place(about, statement, earlier, need.met_by)
+        for other in reversed(earlier):
+            if (need.slot == "duration" or other.stated(*need.when)) and (found := other.all(*need.met_by)):
+                return other.antecedent(found[:1])
+        return None
+
+    def _place(
+        self, about: Mention, statement: Statement, earlier: Sequence[Statement], tags: Sequence[str]
+    ) -> Antecedent | None:
+        own = self._regions & statement.tags
+        found: Found = []
+        for other in earlier:
+            theirs = self._regions & other.tags
+            places = [place for place in other.all(*tags) if _is_affected(place, other)]
+            if places and not (own and theirs and own.isdisjoint(theirs)):
+                found.append((other, places))
+        same = [pair for pair in found if about.key and any(m.key == about.key for m in pair[0].stated("term"))]
+        candidates = (same or found)[-NEAREST:]
+        if not candidates or self._are_several(candidates, statement, "side" in tags and len(tags) == 1):
+            return None
+        other, places = candidates[-1]
+        return other.antecedent(other.beside(places[0], "clause", "side", "site", *tags))
+
+    def _are_several(self, candidates: Found, statement: Statement, by_side: bool) -> bool:
+        sides = {side.key for other, _ in candidates for side in other.all("side") if _is_affected(side, other)}
+        if {"side:left", "side:right"} <= sides or (by_side and "side:both" in sides and statement.has("one_side")):
+            return True
+        if by_side:
+            return False
+        lesions = [
+            self._regions.intersection(tag for m in other.beside(lesion, "clause", *self._regions) for tag in m.tags)
+            for other, _ in candidates
+            for lesion in other.stated("lesion")
+            if not other.beside(lesion, "clause", "radiating")
+        ]
+        apart = any(one and two and one.isdisjoint(two) for one in lesions for two in lesions)
+        return apart or (candidates[-1][0].has("each") and len(candidates[-1][1]) > 1)
+
+    def continuation(self, statement: Statement, earlier: Sequence[Statement]) -> Lack | None:
+        """A sentence that calls for nothing, yet can only be read as more about what the one before it placed."""
+        if not earlier or statement.has("side"):
+            return None
+        last = earlier[-1]
+        places = [place for place in last.stated("site", "site_part") if _is_affected(place, last)]
+        if pointing := statement.all("anaphor"):
+            topic = places or last.stated("drug", "finding", "test", "device", "procedure")
+            return Lack("REC", "entity", "anaphor", pointing[0], 0, last.antecedent(topic[:1])) if topic else None
+        own, theirs = self._regions & statement.tags, self._regions & last.tags
+        elsewhere = not own <= theirs if own else statement.has("site", "site_part")
+        details = statement.stated("abnormal", "local", "paired")
+        if places and details and not elsewhere and last.stated("focal") and not statement.has("systemic"):
+            return Lack("REC", "site", "continuation", details[0], 0, last.antecedent(places[:1]))
+        return None
+
+    @staticmethod
+    def only(earlier: Sequence[Statement], *tags: str) -> tuple[Statement, Mention] | None:
+        """The one thing of a kind that the nearest sentences name."""
+        found = [(other, m) for other in earlier for m in other.stated(*tags) if m.key and "solvent" not in m.tags]
+        nearest = [pair for pair in found if pair[0] in earlier[-NEAREST:]] or found
+        return nearest[-1] if len({mention.key for _, mention in nearest}) == 1 else None
+
+
+def _is_affected(place: Mention, statement: Statement) -> bool:
+    """A site or side that was only found normal is no candidate."""
+    if place.negated:
+        return False
+    return bool(
+        not statement.beside(place, "clause", "normal")
+        or any(not m.negated for m in statement.beside(place, "clause", "focal"))
+    )

@@ -1,0 +1,61 @@
+"""Sentences that are broken, and sentences that only leave out grammar."""
+
+from collections.abc import Iterator
+
+from clinfid.gaps.statements import Lack, Mention, Statement
+from clinfid.gaps.tables import Rules
+
+_TRAILING = " \t.。!;；,，、…:-"
+
+
+def breaks(statement: Statement, rules: Rules) -> Iterator[Lack]:
+    def lack(rule: str, about: Mention) -> Lack:
+        return Lack("SYN", None, rule, about, rules.scores[rule])
+
+    folded = statement.folded
+    end = len(folded.rstrip(_TRAILING))
+    whole = statement.whole()
+    for word in statement.all("dangling", "needs_object"):
+        if _is_own_word(word, statement):
+            if word.end == end and folded[end:].strip() != ":":
+                yield lack("broken_off", word)
+            elif "needs_object" in word.tags and folded[word.end : word.end + 2].strip()[:1] in (",", "；"):
+                yield lack("broken_clause", word)
+    if folded.endswith((",", "、", "…", "...", "-")) or folded.count("(") > folded.count(")"):
+        yield lack("unclosed", whole)
+    for word in statement.all("subordinator"):
+        if _lacks_main_clause(word, statement, end):
+            yield lack("no_main_clause", word)
+    subjects = statement.within(0, 1, "subject")
+    if subjects and not statement.has("finite") and len(statement.mentions) > 3:
+        told = [m for m in statement.all("predicate") if m.start >= subjects[0].end]
+        yield lack("no_verb" if not told else "maybe_no_verb", whole)
+
+
+def _is_own_word(word: Mention, statement: Statement) -> bool:
+    """False for the end of a longer term, as "in" is in "set in"."""
+    return not any(m.start < word.start for m in statement.beside(word, "word", "term", "quantity", "unit", "schedule"))
+
+
+def _lacks_main_clause(word: Mention, statement: Statement, end: int) -> bool:
+    """A sentence that opens with "because" or "if" needs a second clause."""
+    opens = not any(m.end <= word.start and m.tags.isdisjoint(("subject", "link", "light")) for m in statement.mentions)
+    if not opens or statement.within(word.end, end, "main_clause"):
+        return False
+    later = [m for m in statement.mentions if m.clause > word.clause and m.start < end]
+    firsts = [m for m in later if m.tags.isdisjoint(("comma", "pause"))]
+    openers = [m for m in firsts if m.start == min(o.start for o in firsts if o.clause == m.clause)]
+    dependent = {m.clause for m in openers if not m.tags.isdisjoint(("and", "or", "subordinator", "dependent"))}
+    return {m.clause for m in firsts} <= dependent
+
+
+def is_telegraphic(statement: Statement, rules: Rules, order: bool) -> bool:
+    """Orders, diagnoses and lists of results are complete as they stand."""
+    if order or statement.section in rules.terse_sections:
+        return False
+    if statement.has("shorthand"):
+        return True
+    if statement.has("grammar_word"):
+        return False
+    values = statement.all("lab_unit", "vital_unit")
+    return not values or bool(statement.all("finding", "site", "quality")) and statement.section != "results"

@@ -1,0 +1,128 @@
+"""The extractor's terms and the word classes of a sentence, joined into one statement."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from operator import attrgetter
+
+from clinfid.gaps.phrases import Phrases
+from clinfid.gaps.statements import Mention, Statement
+from clinfid.gaps.tables import Rules, Words
+from clinfid.model.terms import CLINICAL, Concept, Term
+from clinfid.model.units import Reading
+from clinfid.text.lexicon import RARE_ZIPF, Lexicon
+from clinfid.text.tokens import UNSPACED
+from clinfid.text.vocabulary import CACHED_WORDS
+
+MASK = "not_"
+"""The class `not_side` takes `side` from whatever lies within its words."""
+_CLAUSE_END = re.compile(r"[；;，→]|(?<!\d),|,(?!\d)")
+_BLANK_PAUSE = re.compile(rf"(?<=[{UNSPACED})）+]) (?=[{UNSPACED}])|(?<=[)）]) |→|(?<=[{UNSPACED}]),")
+_FROM_NAME = CLINICAL - {"drug", "quality"}
+
+
+class Tagger:
+    def __init__(
+        self, read: Callable[[str], Reading], lexicon: Lexicon, rules: Rules, words: Words, dictionary: bool = True
+    ) -> None:
+        self._read, self._words, self._implies, self._dictionary = read, lexicon.words, rules.implies, dictionary
+        classes = words.grammar | (words.clinical if dictionary else {})
+        entries = lexicon.language.entries
+        self._drug_classes = {
+            name.strip() for e in entries if e.kind == "drug" for name in e.marks.get("is", "").split(",")
+        }
+        # Where no blanks bound an unknown word, the lexicon cannot see its ending.
+        for part in lexicon.language.parts if dictionary and not lexicon.words.space else ():
+            name = f"ending_{part.expansion.strip('[]')}"
+            classes[name] = "|".join([classes.get(name, ""), *(form.strip("-") for form in part.forms)])
+        self._phrases = Phrases(classes, lexicon.words, rules.implies)
+        self._patterns = [(re.compile(pattern), self._implied({name})) for name, pattern in words.patterns.items()]
+        self._masked = {name: name.removeprefix(MASK) for name in (*classes, *words.patterns) if name.startswith(MASK)}
+        self._of_concept = lru_cache(CACHED_WORDS)(self._concept_tags)
+
+    def __call__(self, text: str, section: str) -> Statement:
+        # Telegraphic clauses are set apart by blanks alone, and a record is never unpunctuated dictation.
+        marked = text if self._words.space else _BLANK_PAUSE.sub("，", text)
+        reading = self._read(f"{marked}\n..")
+        folded = self._words.tokenize.fold(text)
+        terms = list(self._terms(reading))
+        mentions = [*terms, *self._classes(text, folded, terms)]
+        for pattern, tags in self._patterns:
+            mentions += (Mention(*match.span(), tags) for match in pattern.finditer(folded))
+        for mask in [m for m in mentions if not m.tags.isdisjoint(self._masked)]:
+            lost = {self._masked[tag] for tag in mask.tags if tag in self._masked}
+            for mention in mentions:
+                if mask.start <= mention.start and mention.end <= mask.end:
+                    mention.tags -= lost
+        ends = [match.start() for match in _CLAUSE_END.finditer(marked)]
+        for mention in mentions if ends else ():
+            mention.clause = bisect(ends, mention.start)
+        mentions.sort(key=attrgetter("start"))
+        return Statement(text, folded, mentions, section)
+
+    def _implied(self, tags: set[str]) -> frozenset[str]:
+        return frozenset(tags.union(*(self._implies.get(tag, ()) for tag in tags)))
+
+    def _terms(self, reading: Reading) -> Iterator[Mention]:
+        absent = {
+            term.start
+            for unit in reading.units
+            if unit.polarity == "absent"
+            for term in unit.terms
+            if term.concept.kind != "finding" or term in unit.focus or unit.focus[0].concept.kind == "finding"
+        }
+        for term in reading.terms:
+            if term.concept.kind != "stop":
+                tags = self._quantity_tags(term) if term.quantity else self._of_concept(term.concept, term.word)
+                yield Mention(term.start, term.end, tags, term.concept.key, term.quantity, term.start in absent)
+
+    def _quantity_tags(self, term: Term) -> frozenset[str]:
+        assert term.quantity
+        dimension = term.quantity.dimension or ("bare" if not term.quantity.unit else "count")
+        return self._implied({"quantity", f"in_{dimension.partition('/')[0]}", f"shape_{term.quantity.shape}"})
+
+    def _concept_tags(self, concept: Concept, word: str) -> frozenset[str]:
+        kind = concept.kind
+        if kind in CLINICAL and not self._dictionary:
+            return frozenset({"unknown"})
+        tags = {kind, concept.axis, f"{concept.axis}:{concept.value}"} if concept.axis else {kind}
+        if "unlisted" in concept.marks and self._words.zipf(word) < RARE_ZIPF:
+            tags.add("rare")
+        if kind == "site" and "paired" in concept.marks:
+            tags.add("paired")
+        if kind == "drug" and concept.value in self._drug_classes:
+            tags.add("drug_class")
+        if kind in ("finding", "procedure", "test", "site"):
+            sites = [part for part in concept.parts if part.kind == "site"]
+            if any("not_site" not in self._phrases.of_name(part.value) for part in sites):
+                tags.add("site_part")
+            if any("paired" in part.marks for part in sites):
+                tags.add("paired_part")
+        found = self._implied(tags)
+        if kind in _FROM_NAME or kind == "unknown":
+            found |= self._phrases.by_parts(word)
+        if kind in _FROM_NAME and "unlisted" not in concept.marks:
+            found |= self._phrases.of_name(concept.value)
+        return found
+
+    def _classes(self, text: str, folded: str, terms: list[Mention]) -> Iterator[Mention]:
+        holder: list[Mention | None] = [None] * len(text)
+        for term in terms:
+            holder[term.start : term.end] = [term] * (term.end - term.start)
+        for start, end, tags in self._phrases.find(text, folded):
+            first, last = holder[start], holder[end - 1]
+            inside = first is last and first is not None and first.end - first.start > end - start
+            # One character inside a longer word is no word, and neither is a piece of a drug's name.
+            if first and inside and ("drug" in first.tags or (end - start == 1 and not folded[start].isascii())):
+                continue
+            if endings := [tag for tag in tags if tag.startswith("ending_")]:
+                tags = tags.difference(endings)
+                head = start
+                while head and (before := holder[head - 1]) and "unknown" in before.tags:
+                    head = before.start
+                if head < start and not inside:
+                    kinds = self._implied({tag.removeprefix("ending_") for tag in endings})
+                    yield Mention(head, end, kinds, folded[head:end], negated=bool(last and last.negated))
+            negated = bool((first and first.negated) or (last and last.negated))
+            yield Mention(start, end, tags, first.key if first and first is last else "", negated=negated)
