@@ -31,6 +31,11 @@ MADE_UP = 0.4
 PRIORS = {
     "polarity": 3.0,
     "polarity, agrees nearby": -2.0,
+    "polarity, claim says stop": -4.0,
+    "alone, stop for a denial": -4.0,
+    "alone, normal for a denial": -2.0,
+    "value, same number in a code": -3.0,
+    "value, duration for interval": -2.0,
     "certainty": 2.0,
     "side, one of both": 2.0,
     "side, from a label": 1.5,

@@ -8,6 +8,8 @@ from clinfid.model.units import Reading, Unit, role
 from clinfid.model.verdicts import Difference
 
 RARE = 0.65
+COUNTABLE = 20
+"""A smaller whole number without a unit is a grade, a level or a name, where one step is a whole change."""
 UNRULED = Rule("no-rule", critical=False)
 
 
@@ -96,6 +98,8 @@ def _change(difference: Difference) -> float:
     """The largest difference between two numbers as a share of the larger; 1 where they cannot be compared."""
     one, other = (term and term.quantity for term in (difference.reference, difference.output))
     if not one or not other or len(one.values) != len(other.values):
+        return 1.0
+    if not one.dimension and all(value < COUNTABLE and not value % 1 for value in (*one.values, *other.values)):
         return 1.0
     comparable = one.dimension == other.dimension and one.base and other.base
     pairs = zip(one.base, other.base, strict=True) if comparable else zip(one.values, other.values, strict=True)

@@ -40,7 +40,12 @@ def assemble(
     for phrase in phrases:
         own = [terms[place] for place in phrase.places]
         clause += not punctuated or not _same_clause(terms, phrase)
-        if phrase.opener == "but" or not punctuated:
+        listed = (
+            phrase.opener in ("and", "or", "comma", "with", "next")
+            and bool(units)
+            and units[-1].head.concept.kind == "finding"
+        )
+        if not punctuated or not listed or terms[phrase.places[0] - 1].concept.kind == "verb":
             person = None
         person = _person(terms, phrase, words) or person
         sides = _sides(own)
@@ -115,8 +120,9 @@ def _person(terms: list[Term], phrase: Phrase, words: Vocabulary) -> Term | None
     """The relative that a phrase is about, as opposed to one who reports it."""
     for place in phrase.places:
         if terms[place].concept.axis == "person":
-            beside = terms[max(0, place - 2) : place + 3]
-            if not any(words.has(term.word, "informs") for term in beside):
+            beside = terms[max(0, place - 4) : place + 3]
+            companion = any(term.concept.kind == "with" for term in terms[max(0, place - 2) : place])
+            if not companion and not any(words.has(term.word, "informs") for term in beside):
                 return terms[place]
     return None
 

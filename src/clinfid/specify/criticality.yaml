@@ -11,6 +11,7 @@ criticality:
   - {name: lost-answer, critical: true, changed: [answer]}
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
+  - {name: time-course, critical: true, types: [TEMP], changed: [trend, progress]}
   - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, rare]}
   - {name: polarity, critical: true, types: [POL]}
   - {name: side, critical: true, types: [LAT]}
@@ -20,4 +21,5 @@ criticality:
   - {name: time-course, critical: true, types: [TEMP]}
   - {name: certainty, critical: true, types: [CERT]}
   - {name: clinical-fact, critical: true, changed: [finding, drug, procedure, device, test, site, substance, contrast, unknown, quantity]}
+  - {name: detail-of-a-danger, critical: true, changed: [quality], marked: [major]}
   - {name: detail, critical: false}

@@ -84,5 +84,5 @@ def _inflects(form: Form, key: str, word: str, written: str) -> bool:
     if form.entry.kind == "frequency":
         return False
     if form.entry.kind in CUES:
-        return len(key) > 2 * MIN_STEM - 1
+        return len(key) > 2 * MIN_STEM - 1 and " " not in key
     return len(key) > MIN_STEM or form.entry.kind != "light"

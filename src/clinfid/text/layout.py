@@ -9,24 +9,35 @@ from clinfid.text import concepts
 from clinfid.text.vocabulary import Vocabulary
 
 WRAPPED_LINE = 55
-_ENUMERATOR = re.compile(r"[ \t]*(?:[-*•]|\(?\d{1,2}[.)、．）](?!\d))")
+_ENUMERATOR = re.compile(r"[ \t]*(?:[-*•]|\(?\d{1,2}[.)、．）](?!\d|\s*$))")
+
+
+_INLINE = re.compile(r"\d{1,2}[.)、．）](?= ?[^\W\d])")
 
 
 def settle_marks(text: str, terms: list[Term], words: Vocabulary) -> tuple[list[Term], int]:
     """The terms with line breaks, list numbers and speaker tags read as stops; and how many tags there were."""
     settled: list[Term] = []
     capitals = text != text.lower()
-    line_start = skip_to = tags = 0
+    line_start = skip_to = tags = item = 0
     if enumerator := _ENUMERATOR.match(text):
-        skip_to = enumerator.end()
+        skip_to, item = enumerator.end(), 1
     for index, term in enumerate(terms):
         word = term.word
         if term.start < skip_to:
+            continue
+        if (
+            word == str(item + 1)
+            and (not settled or settled[-1].concept.kind in ("stop", "colon"))
+            and (inline := _INLINE.match(text, term.start))
+        ):
+            item, skip_to = item + 1, inline.end()
             continue
         if word == "\n":
             enumerator = _ENUMERATOR.match(text, term.end)
             wrapped = term.start - line_start > WRAPPED_LINE and text[term.end : term.end + 1].islower() and capitals
             line_start, skip_to = term.end, enumerator.end() if enumerator else 0
+            item = 1 if enumerator else 0
             if wrapped and ":" not in text[term.end : term.end + 20]:
                 continue
             term = replace(term, concept=concepts.GRAMMAR["stop"])

@@ -8,6 +8,7 @@ from clinfid.text.tokens import Token, is_number
 
 SENSE_REACH = 30
 MAX_LETTERS = 8
+WORDS_PER_SENTENCE = 40
 
 
 def scan(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Term]:
@@ -16,6 +17,7 @@ def scan(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Term]:
     stems = [stem for _, stem in spellings]
     prefixes, meaning_of, letters = lexicon.index.prefixes, lexicon.meaning, lexicon.words.letters
     spaced, has_capitals = lexicon.words.space, text != text.upper() or len(text) < 25 or not lexicon.words.space
+    dictated = text.count(".") * WORDS_PER_SENTENCE < len(tokens) or "." not in text
     terms: list[Term] = []
     doubtful: list[tuple[int, Meaning]] = []
     start, count = 0, len(tokens)
@@ -28,7 +30,8 @@ def scan(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Term]:
                 written = text[first.start : tokens[end - 1].end]
                 if meaning := meaning_of(word, "" if written.islower() else written):
                     break
-        if spaced and (len(words[start]) == 1 or words[start] in letters):
+        is_unit = start > 0 and is_number(words[start - 1]) and words[start] in lexicon.words.measures and not dictated
+        if spaced and (len(words[start]) == 1 or (dictated and words[start] in letters)) and not is_unit:
             spelled, after = _spelled(words, start, lexicon)
             if spelled and (meaning is None or after > end):
                 end, word, meaning = after, spelled, meaning_of(spelled, spelled.upper())
@@ -75,7 +78,10 @@ def _spelled(words: list[str], start: int, lexicon: Lexicon) -> tuple[str, int]:
                 size > 2 or not lexicon.words.has(run[0], "pronoun") or (start and is_number(words[start - 1]))
             ):
                 return spelled, start + size
-    unlisted = next((i for i, word in enumerate(words[start : start + len(letters)]) if len(word) > 1), len(letters))
+    unlisted = next(
+        (i for i, word in enumerate(words[start : start + len(letters)]) if len(word) > 1 or is_number(word)),
+        len(letters),
+    )
     if (
         unlisted > 2
         and "".join(letters[:unlisted]).isalpha()

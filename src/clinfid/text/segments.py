@@ -51,8 +51,10 @@ def _is_numeral(tokens: list[Token], index: int, words: Vocabulary) -> bool:
 
 def _tears(tokens: list[Token], start: int, end: int, words: Vocabulary) -> bool:
     """Whether a short word would take a numeral from a longer number."""
-    return end - start < 3 and any(
-        _is_numeral(tokens, edge - 1, words) and _is_numeral(tokens, edge, words) for edge in (start, end)
+    counted = _is_numeral(tokens, end - 1, words) and end < len(tokens) and tokens[end].word in words.measures
+    return end - start < 3 and (
+        counted
+        or any(_is_numeral(tokens, edge - 1, words) and _is_numeral(tokens, edge, words) for edge in (start, end))
     )
 
 

@@ -42,7 +42,6 @@ class Attributes:
             self._certainty,
             self._side,
             self._person,
-            self._order,
             self._values,
         ):
             if mismatch := check():
@@ -94,9 +93,12 @@ class Attributes:
         region = self._other.holders.get(shared[0].concept.key, []) if self._anywhere else self._region()
         agreeing = any(self._agrees(near, shared) for near in region if near != self._counterpart)
         ours, others = self._cues(NEGATIONS)
-        if self._free and (claim.ambiguous or denial.ambiguous or denial.cue in denying.twins) and min(ours, others):
+        near_claim = claiming.cues_near(claim)
+        denied_nearby = any(cue.concept.kind in NEGATIONS for cue in near_claim)
+        if self._free and denied_nearby and (claim.ambiguous or denial.ambiguous or denial.cue in denying.twins):
             self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
             return None
+        denied = denying.around(self._place if we_deny else self._counterpart)
         head = stated_in(claim.head.concept, denying.atoms[self._place if we_deny else self._counterpart])
         whole = all(stated_in(term.concept, self._other.atoms[self._counterpart]) for term in unit.terms)
         grounds: dict[str, float] = {
@@ -110,6 +112,12 @@ class Attributes:
             "polarity, in speech": denying.reading.conversation
             and claiming.reading.conversation
             and denial.head.concept.kind not in CLINICAL,
+            "polarity, claim far from any negation": not denied_nearby,
+            "polarity, claim affirmed": any(cue.concept.kind == "affirmation" for cue in near_claim),
+            "polarity, claim says stop": any(term.concept.key == "action:stop" for term in claim.terms),
+            "polarity, claim has a word more": any(
+                not stated_in(t.concept, denied) for t in claim.terms if t.concept.weight > 0.3
+            ),
             "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
             "polarity, as many cues": ours == others,
             "polarity, counterpart taken": self._taken,
@@ -189,18 +197,6 @@ class Attributes:
             "person, family": named.concept.value == "family",
         }
         return Mismatch("person", ours or self.unit.head, theirs or self.theirs.head, grounds)
-
-    def _order(self) -> Mismatch | None:
-        """ "A before B" against "B before A"."""
-        ours, theirs = self.unit.on_axis("order"), self.theirs.on_axis("order")
-        if len(ours) != 1 or len(theirs) != 1 or ours[0].concept.key != theirs[0].concept.key:
-            return None
-        earlier, later = self._view.flanks(ours[0])
-        their_earlier, their_later = self._other.flanks(theirs[0])
-        turned = (
-            earlier & their_later and later & their_earlier and not (earlier & their_earlier and later & their_later)
-        )
-        return Mismatch("order", ours[0], theirs[0], {"order turned": 1}) if turned else None
 
     def _values(self) -> Mismatch | None:
         """The same numbers in another order (80/120), and a dose that lost its unit."""

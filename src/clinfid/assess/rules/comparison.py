@@ -7,6 +7,7 @@ from clinfid.assess.rules.evidence import Grounds, weigh
 from clinfid.assess.rules.gist import Gist
 from clinfid.assess.rules.hearing import misheard
 from clinfid.assess.rules.kinship import Kinship
+from clinfid.assess.rules.order import reversals
 from clinfid.assess.rules.pairing import Pairing
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
 from clinfid.assess.rules.swaps import find_swaps
@@ -46,8 +47,7 @@ class Comparison:
             self._evidence |= {view.units[place]: other.units[there] for place, there in view.counterpart.items()}
         for swap in swaps:
             units = ours.units[ours.owner[swap.ours]], theirs.units[theirs.owner[swap.theirs]]
-            attribute = "order" if swap.ours.concept.axis == "order" else "owner"
-            self._record(attribute, swap.ours, swap.theirs, self._witness.swap(swap), *units)
+            self._record("owner", swap.ours, swap.theirs, self._witness.swap(swap), *units)
         for one, other_one in pairing.pairs:
             attribute, grounds = self._witness.pair(one, other_one)
             same_thing = one.unit.head.concept.key == other_one.unit.head.concept.key
@@ -56,6 +56,10 @@ class Comparison:
             if source.conversation and attribute not in _DECISIVE and "contrast" not in grounds:
                 grounds = misheard((ours, one), (theirs, other_one))
             self._record(attribute, one.term, other_one.term, grounds, one.unit, other_one.unit)
+        for cue, turned in [] if source.conversation else reversals(ours, theirs, lexicon.words):
+            units = ours.units[ours.owner[cue]], theirs.units[theirs.owner[turned]]
+            if not any(d.attribute == "order" for d in self._differences.get(units[0], ())):
+                self._record("order", cue, turned, {"order turned": 1}, *units)
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
         if anywhere:
             self._compare_gist(ours, theirs)

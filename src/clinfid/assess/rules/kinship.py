@@ -52,6 +52,10 @@ class Kinship:
         """Equal, to the digits written, across systems of units or between mass and amount."""
         ours, theirs = one.term.quantity, other.term.quantity
         assert ours and theirs
+        digits = {"".join(map(str, quantity.values)) for quantity in (ours, theirs)}
+        if len(digits) == 1 and {ours.shape, theirs.shape} == {"single", "ratio"} and (one.spoken or other.spoken):
+            # "Twenty forty" is 2040 or 20/40.
+            return True
         if len(ours.values) != 1 or len(theirs.values) != 1 or ours.unit == theirs.unit or ours.values == theirs.values:
             return False
         for first, second in ((ours, theirs), (theirs, ours)):

@@ -19,6 +19,8 @@ class Residue(Struct, eq=False, gc=False):
     """The one part of the term that is missing, or else the whole."""
     missing: float
     """The share of the term's parts that is missing."""
+    spoken: bool
+    """Whether it is written without digits."""
 
 
 def regions(view: View, other: View, place: int) -> set[int]:
@@ -69,7 +71,10 @@ def find_residue(view: View, other: View) -> list[Residue]:
             parts = [part for part in concept.parts if not stated_in(part, beside if found == NEARBY else nearby)]
             partial = 0 < len(parts) < len(concept.parts)
             core = parts[0] if partial and len(parts) == 1 else concept
-            residue.append(Residue(term, place, unit, found, core, len(parts) / len(concept.parts) if partial else 1.0))
+            missing = len(parts) / len(concept.parts) if partial else 1.0
+            residue.append(
+                Residue(term, place, unit, found, core, missing, not view.reading.text[term.start].isdigit())
+            )
     return residue
 
 

@@ -37,7 +37,8 @@ class _Groups:
             self.atoms.setdefault(group, set()).update(view.atoms[place])
             for term in (*unit.terms, *filter(None, [unit.side])):
                 concept = term.concept
-                if term.start >= 0 and concept.key not in terms and ("implied" not in concept.marks or concept.axis):
+                tells = ("implied" not in concept.marks or concept.axis) and concept.axis != "order"
+                if term.start >= 0 and concept.key not in terms and tells:
                     terms[concept.key] = term
                     self.atoms[group].add(concept.key)
                     self.of.setdefault(concept.key, []).append(group)
@@ -56,9 +57,8 @@ class _Groups:
 
 def _alike(one: Term, other: Term) -> bool:
     if one.quantity and other.quantity:
-        return one.quantity.dimension == other.quantity.dimension or not (
-            one.quantity.dimension and other.quantity.dimension
-        )
+        dimensions = {one.quantity.dimension, other.quantity.dimension}
+        return len(dimensions) == 1 or ("" in dimensions and "time" not in dimensions)
     kinds = {one.concept.kind, other.concept.kind}
     if "contrast" in kinds and len(kinds) == 1:
         return one.concept.axis == other.concept.axis
@@ -72,13 +72,7 @@ def _alike(one: Term, other: Term) -> bool:
 
 def _telling(term: Term) -> int:
     """Which of the things that a swap moves is best named as moved."""
-    return (
-        3
-        if term.quantity
-        else 2
-        if term.concept.axis in ("side", "order")
-        else term.concept.kind not in ("site", "test")
-    )
+    return 3 if term.quantity else 2 if term.concept.axis == "side" else term.concept.kind not in ("site", "test")
 
 
 def find_swaps(source: View, output: View) -> list[Swap]:

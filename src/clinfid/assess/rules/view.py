@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from clinfid.model.terms import Concept, Term
-from clinfid.model.units import Reading
+from clinfid.model.units import Reading, Unit
 
 WINDOW = 5
 Atoms = frozenset[str] | set[str]
@@ -115,17 +115,17 @@ class View:
         after = bisect_left(self.starts, term.end)
         return self.reading.terms[after : after + 4 * WINDOW]
 
+    def cues_near(self, unit: Unit) -> list[Term]:
+        """The grammar that stands in a unit or close enough to govern it."""
+        first, last = self.reading.sentences[unit.sentence]
+        start = bisect_left(self.starts, min(term.start for term in unit.terms)) - (8 if unit.ambiguous else 3)
+        end = bisect_left(self.starts, max(term.end for term in unit.terms)) + 2
+        return [term for term in self.reading.terms[max(first, start) : min(last, end)] if not term.concept.weight]
+
     def says_more(self, answer: Term) -> bool:
         """Whether a yes or no opens a sentence that goes on to state something."""
         rest = takewhile(lambda term: term.concept.kind not in ("stop", "question"), self.terms_after(answer))
         return any(term.concept.weight for term in rest)
-
-    def flanks(self, term: Term) -> tuple[set[str], set[str]]:
-        """The concepts of a term's window that stand before it and after it."""
-        terms = [t for t in self.terms_in(self.window(self.owner[term])) if t.concept.weight and not t.concept.axis]
-        return {t.concept.key for t in terms if t.start < term.start}, {
-            t.concept.key for t in terms if t.start > term.start
-        }
 
 
 def _word(term: Term | None) -> str:

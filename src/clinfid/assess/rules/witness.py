@@ -7,6 +7,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from clinfid.assess.rules.evidence import Grounds
+from clinfid.assess.rules.order import relation
 from clinfid.assess.rules.pairing import TIMES, Pairing, contrasting
 from clinfid.assess.rules.residue import ELSEWHERE, LOST, NEARBY, Residue
 from clinfid.assess.rules.swaps import Swap
@@ -148,6 +149,12 @@ class Witness:
             "alone, counterpart taken": taken,
             "alone, reassuring": reassuring,
             "alone, faces a denial": bool(theirs) and theirs is not None and theirs.polarity != unit.polarity,
+            "alone, stop for a denial": concept.key == "action:stop"
+            and theirs is not None
+            and theirs.polarity == "absent",
+            "alone, normal for a denial": concept.value == "normal"
+            and theirs is not None
+            and theirs.polarity == "absent",
             "alone, one of both": "both" in concept.marks,
             "alone, conventional": reassuring and self._conventional(term),
             "alone, one character": len(term.word) == 1,
@@ -240,6 +247,8 @@ class Witness:
             return attribute, present | {
                 "value": 1,
                 "value, other dimension": odd,
+                "value, same number in a code": first.values == second.values
+                and ("code" in (first.shape, second.shape) or not (first.dimension and second.dimension)),
                 "value, duration for interval": first.base == second.base
                 and {first.dimension, second.dimension} == {"time", "frequency"},
                 "value, other count": len(first.values) != len(second.values),
@@ -252,7 +261,9 @@ class Witness:
                 "contrast, across sets": contrast[0].axis != contrast[1].axis,
             }
             grounds["contrast, implied"] = sum("implied" in concept.marks for concept in contrast) == 2
-            grounds["contrast, converse"] = axis == "order" and self._converse(ours.term, theirs.term)
+            grounds["contrast, converse"] = (
+                axis == "order" and relation(self._source, ours.term, self._output, theirs.term, self._words) == 1
+            )
             grounds["contrast, clutter"] = self._clutter(ours, theirs)
             attribute = "trend" if "trend" in (contrast[0].axis, contrast[1].axis) else contrast[0].axis
             return attribute, grounds | present | self.setting(self._source, ours.term, ours.place, "contrast")
@@ -272,6 +283,7 @@ class Witness:
             "pair, implied": "implied" in one.marks or "implied" in other.marks,
             "pair, related": bool(one.broader & other.atoms or other.broader & one.atoms)
             and not one.broader & other.broader,
+            "pair, common part": not {part.key for part in one.parts}.isdisjoint(part.key for part in other.parts),
             "pair, siblings": bool(one.broader & other.broader),
             "pair, partly stated": 2 - ours.missing - theirs.missing,
             "pair, spelt alike": fuzz.ratio(ours.term.word, theirs.term.word) / 100,
@@ -298,11 +310,6 @@ class Witness:
         grounds |= {"pair, numbered": bool(numbered), "pair, times": bool(timed)}
         attribute = "value" if numbered else "time" if timed else "wording"
         return attribute, grounds | self.setting(self._source, ours.term, ours.place, "pair")
-
-    def _converse(self, ours: Term, theirs: Term) -> bool:
-        """ "A before B" and "B after A"."""
-        (earlier, later), (their_earlier, their_later) = self._source.flanks(ours), self._output.flanks(theirs)
-        return bool(earlier & their_later and later & their_earlier and not later & their_later)
 
     def swap(self, swap: Swap) -> Grounds:
         kinds = sorted(
