@@ -7,7 +7,6 @@ from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit, role
 from clinfid.model.verdicts import Difference
 
-RARE = 0.65
 COUNTABLE = 20
 """A smaller whole number without a unit is a grade, a level or a name, where one step is a whole change."""
 UNRULED = Rule("no-rule", critical=False)
@@ -47,16 +46,16 @@ class Circumstances:
 
     @cached_property
     def about(self) -> set[str]:
-        concepts = [term.concept for term in self._clause if "implied" not in term.concept.marks]
-        return {"rare" if c.kind == "unknown" and c.weight >= RARE and len(c.value) > 1 else c.kind for c in concepts}
+        return {_kind(term) for term in self._clause if "implied" not in term.concept.marks}
 
     @cached_property
     def marks(self) -> set[str]:
         marks = {mark for term in self._clause for mark in term.concept.marks}
         marks |= {f"changed {mark}" for term in self._changed for mark in term.concept.marks}
-        near = (term for unit, reading in self._units for u in reading.beside(unit) for term in u.terms)
+        near = [term for unit, reading in self._units for u in reading.beside(unit) for term in u.terms]
         marks |= {f"near {mark}" for term in near for mark in term.concept.marks}
         holds = {
+            "near normal": any(term.concept.value == "normal" for term in near),
             "absent": all(unit.polarity == "absent" for unit, _ in self._units),
             "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
             "asked": any(unit.certainty == "asked" for unit, _ in self._units),
@@ -70,11 +69,15 @@ class Circumstances:
             return set()
         owner = next((unit for unit, _ in self._units if term in unit.terms), None)
         return {
-            term.concept.kind,
+            _kind(term),
             term.concept.axis,
             role(term, owner) if owner and term.quantity else "",
             term.quantity.dimension if term.quantity else "",
         }
+
+
+def _kind(term: Term) -> str:
+    return "technical" if term.concept.kind == "unknown" and "technical" in term.concept.marks else term.concept.kind
 
 
 def decide(rules: tuple[Rule, ...], kind: ErrorType, difference: Difference, error: Circumstances) -> Rule:

@@ -18,10 +18,11 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     changed: tuple[str, ...] = ()
     """Kinds, contrast sets or quantity roles of the words that changed."""
     about: tuple[str, ...] = ()
-    """Kinds of thing that the clause names. An unlisted word counts as "rare" if it is."""
+    """Kinds of thing that the clause names. A rare unlisted word is "technical"."""
     not_about: tuple[str, ...] = ()
     marked: tuple[str, ...] = ()
-    """Any of: major, minor, absent, normal, asked, whole, conversation."""
+    """Any of: a lexicon mark in the clause (major), in the sentence (near major) or on a changed word (changed major);
+    normal, near normal, absent, asked, whole, conversation."""
     unmarked: tuple[str, ...] = ()
     change_below: float | None = None
     """Difference between two numbers, as a share of the larger."""

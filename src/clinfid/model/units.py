@@ -95,7 +95,11 @@ def role(term: Term, unit: Unit) -> str:
     if dimension == "frequency":
         return dimension
     if dimension == "time":
-        return "result" if term.quantity.unit in ("s", "ms") else "duration"
+        return (
+            "result"
+            if term.quantity.unit == "ms" or (term.quantity.unit == "s" and unit.of_kind("test"))
+            else "duration"
+        )
     if unit.head.concept.kind == "drug" or unit.of_kind("drug") or dimension in ("radiation", "tablets", "puffs"):
         return "dose"
     if term.quantity.dimension in ("length", "area"):

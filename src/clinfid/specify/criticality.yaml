@@ -1,25 +1,31 @@
 # The first rule whose conditions all hold decides. None of them is clinically validated.
 criticality:
-  - {name: question, critical: false, marked: [asked]}
-  - {name: weak-evidence, critical: false, evidence_below: 0.4}
+  - {name: question, critical: false, marked: [asked], unmarked: [changed major]}
+  - {name: weak-evidence, critical: false, evidence_below: 0.5, unmarked: [changed major]}
   - {name: slip-in-speech, critical: false, marked: [conversation], evidence_below: 0.55}
-  - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity]}
+  - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity], unmarked: [minor]}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.02, unmarked: [narrow]}
   - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major]}
+  - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug]}
+  - {name: normal-either-way, critical: false, types: [REL], changed: [quantity], marked: [near normal], not_about: [finding, drug]}
   - {name: lost-answer, critical: true, changed: [answer]}
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: time-course, critical: true, types: [TEMP], changed: [trend, progress]}
-  - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, rare]}
+  - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, technical]}
+  - {name: routine-order, critical: false, changed: [order], not_about: [finding, drug, procedure]}
   - {name: polarity, critical: true, types: [POL]}
   - {name: side, critical: true, types: [LAT]}
   - {name: unit, critical: true, types: [UNIT]}
   - {name: value, critical: true, types: [NUM]}
+  - {name: companion, critical: false, changed: [person], not_about: [finding, drug, procedure, substance]}
   - {name: misattribution, critical: true, types: [REL]}
   - {name: time-course, critical: true, types: [TEMP]}
   - {name: certainty, critical: true, types: [CERT]}
-  - {name: clinical-fact, critical: true, changed: [finding, drug, procedure, device, test, site, substance, contrast, unknown, quantity]}
-  - {name: detail-of-a-danger, critical: true, changed: [quality], marked: [major]}
+  - {name: clinical-fact, critical: true, changed: [finding, drug, procedure, device, test, technical, quantity]}
+  - {name: detail-of-a-danger, critical: true, changed: [quality, contrast, site, substance, unknown], marked: [major]}
+  - {name: other-site-or-kind, critical: true, types: [ENTITY], changed: [site, contrast, substance, quality], about: [finding, drug, procedure, device, test]}
+  - {name: whole-fact, critical: true, changed: [site], marked: [whole], unmarked: [normal]}
   - {name: detail, critical: false}

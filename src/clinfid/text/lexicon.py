@@ -18,7 +18,7 @@ from clinfid.text.tokens import Token, is_number
 from clinfid.text.vocabulary import CACHED_WORDS, vocabulary
 
 Concepts = tuple[Concept, ...]
-COMMONEST_ZIPF, RARE_ZIPF = 6.0, 3.2
+COMMONEST_ZIPF, RARE_ZIPF, TECHNICAL_ZIPF = 6.0, 3.2, 2.6
 
 
 class Meaning(Struct, frozen=True, gc=False):
@@ -269,7 +269,11 @@ class Lexicon:
 
     def _unknown(self, word: str, kind: str = "unknown", key: str = "", parts: Concepts = ()) -> Concept:
         concept = concepts.named(key or self.words.stem(word), kind, self._weight(kind, word), word, parts)
-        return replace(concept, marks=frozenset({"unlisted"}))
+        # A stray character is as rare as the words that it stands in.
+        technical = self.words.zipf(word) < (TECHNICAL_ZIPF if len(word) > 1 else RARE_ZIPF + 1) and (
+            self.words.space or word not in self.words.names
+        )
+        return replace(concept, marks=frozenset({"unlisted", "technical"} if technical else {"unlisted"}))
 
     def _outside(self, word: str) -> tuple[str, str]:
         """The kind and the identifier that the open terminologies give a word."""
