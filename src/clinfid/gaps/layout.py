@@ -66,17 +66,17 @@ class Layout:
             heading = _HEADING.match(line, skip)
             if heading and (named := self.section(heading[1], 1.0 if given else 0.5)):
                 section, opens, skip = named, True, heading.end()
-            elif self._may_be_heading(line[skip:]) and end < size:
-                if named := self.section(line[skip:].strip("*# \t\r\n"), 0.5):
-                    section, opens = named, True
-                    continue
+            elif end < size and (named := self._heading_line(line[skip:])):
+                section, opens = named, True
+                continue
             for first, last in self._sentences(text, start + skip, end):
                 yield Piece(first, last, section, opens)
                 opens = False
 
-    @staticmethod
-    def _may_be_heading(line: str) -> bool:
-        return len(line) <= LONGEST_HEADING and not re.search(r"[，。；;]|\.\s*$", line)
+    def _heading_line(self, line: str) -> str:
+        if len(line) > LONGEST_HEADING or re.search(r"[，。；;]|\.\s*$", line):
+            return ""
+        return self.section(line.strip("*# \t\r\n"), 0.5)
 
     @staticmethod
     def _lines(text: str) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """An order needs a name, a dose with its unit, a route and a frequency."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from clinfid.gaps.recovery import Recovery
 from clinfid.gaps.statements import Lack, Mention, Statement
@@ -87,9 +88,12 @@ class OrderRules:
         adjusted = statement.has("adjusting") and not statement.has("test", "procedure")
         only = Recovery.only(earlier, "drug")
         about = (potent or doses or marks)[0]
-        if only and (dosed or adjusted) and (adjusted or statement.has("anaphor") or len(marks) < 3):
+        complete = statement.has("dose") and statement.has("route") and statement.has("schedule")
+        if only and (dosed or adjusted or doses) and (adjusted or statement.has("anaphor") or not complete):
             yield Lack("ENC", "entity", "order", about, self._scores["order"], only[0].antecedent([only[1]]))
         elif statement.beside(about, "clause", "test", "substance") and not statement.has("route"):
+            return
+        elif statement.section not in self._orders.sections and not doses:
             return
         elif dosed or (adjusted and any(other.has("drug") for other in earlier)):
             yield Lack("ENC", "entity", "order", about, self._scores["order"])
@@ -140,7 +144,7 @@ def _unlisted(statement: Statement) -> list[Mention]:
 def _stretches(statement: Statement, drugs: list[Mention]) -> list[tuple[Mention, int, int]]:
     """Each drug with the text that is its own: from its clause's start to the next drug's."""
     starts = [0]
-    for before, drug in zip(drugs, drugs[1:], strict=False):
+    for before, drug in pairwise(drugs):
         opening = next(m.start for m in statement.mentions if m.clause == drug.clause)
         starts.append(opening if drug.clause > before.clause else drug.start)
     return list(zip(drugs, starts, [*starts[1:], len(statement.text)], strict=False))

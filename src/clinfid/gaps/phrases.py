@@ -11,6 +11,8 @@ from clinfid.text.vocabulary import CACHED_WORDS, Vocabulary
 Hit = tuple[int, int, frozenset[str]]
 _PIECE = re.compile(r"[a-zμ]+|\d+|[^\s\-'\u0300]")
 _NONE = frozenset[str]()
+MASK = "not_"
+"""The class `not_side` takes `side` from whatever lies within its words."""
 
 
 class Phrases:
@@ -72,6 +74,10 @@ class Phrases:
     def _of_name(self, name: str) -> frozenset[str]:
         """The classes of a lexicon concept, by its first form, so that every synonym has them too."""
         folded = self._words.tokenize.fold(name)
-        lone = not self._words.space and len(name) > 1
-        hits = (tags for start, end, tags in self.find(name, folded) if not (lone and end - start == 1))
-        return self.by_parts(folded).union(*hits)
+        found = self.by_parts(folded)
+        for start, end, tags in self.find(name, folded):
+            if end - start == len(name):
+                found |= tags
+            elif self._words.space or end - start > 1:
+                found |= {tag for tag in tags if not tag.startswith(MASK)}
+        return found

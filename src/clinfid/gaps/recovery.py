@@ -46,7 +46,9 @@ class Recovery:
 
     def _are_several(self, candidates: Found, statement: Statement, by_side: bool) -> bool:
         sides = {side.key for other, _ in candidates for side in other.all("side") if _is_affected(side, other)}
-        if {"side:left", "side:right"} <= sides or (by_side and "side:both" in sides and statement.has("one_side")):
+        # What is done to a patient with findings on both sides is done to one of them.
+        single = statement.has("one_side", "operation")
+        if {"side:left", "side:right"} <= sides or (by_side and "side:both" in sides and single):
             return True
         if by_side:
             return False
@@ -61,18 +63,35 @@ class Recovery:
 
     def continuation(self, statement: Statement, earlier: Sequence[Statement]) -> Lack | None:
         """A sentence that calls for nothing, yet can only be read as more about what the one before it placed."""
-        if not earlier or statement.has("side"):
+        if not earlier:
             return None
         last = earlier[-1]
-        places = [place for place in last.stated("site", "site_part") if _is_affected(place, last)]
+        places = [place for place in last.stated("site", "site_part", "sided") if _is_affected(place, last)]
+        topic = places or last.stated("finding", "drug", "test", "device", "procedure")
+        about = self._goes_on(statement, last, bool(places)) if topic else None
+        return (
+            Lack("REC", "site" if places else "entity", "continuation", about, 0, last.antecedent(topic[:1]))
+            if about
+            else None
+        )
+
+    def _goes_on(self, statement: Statement, last: Statement, placed: bool) -> Mention | None:
         if pointing := statement.all("anaphor"):
-            topic = places or last.stated("drug", "finding", "test", "device", "procedure")
-            return Lack("REC", "entity", "anaphor", pointing[0], 0, last.antecedent(topic[:1])) if topic else None
+            return pointing[0]
+        heads = statement.stated("finding", "drug", "procedure", "test", "device")
+        keys = {mention.key for mention in last.stated("finding", "device")}
+        opening = [m for m in statement.stated("progress", "radiating", "episode") if m.clause == 0]
+        if keys and opening and not any(head.clause == 0 for head in heads):
+            return opening[0]
         own, theirs = self._regions & statement.tags, self._regions & last.tags
-        elsewhere = not own <= theirs if own else statement.has("site", "site_part")
+        if not placed or statement.has("side"):
+            return None
+        if again := [head for head in heads if head.key in keys]:
+            return again[0]
+        elsewhere = not own <= theirs if own else statement.has("site")
         details = statement.stated("abnormal", "local", "paired")
-        if places and details and not elsewhere and last.stated("focal") and not statement.has("systemic"):
-            return Lack("REC", "site", "continuation", details[0], 0, last.antecedent(places[:1]))
+        if details and not elsewhere and last.stated("abnormal", "operation") and not statement.has("systemic"):
+            return details[0]
         return None
 
     @staticmethod

@@ -1,10 +1,13 @@
 """Sentences that are broken, and sentences that only leave out grammar."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from clinfid.gaps.statements import Lack, Mention, Statement
 from clinfid.gaps.tables import Rules
 
+_NOUNS = frozenset({"site", "device", "drug", "substance", "side"})
+_WORDS = _NOUNS | {"term", "plain", "unknown", "finite", "progress", "trend", "action", "state", "negation"}
 _TRAILING = " \t.。!;；,，、…:-"
 
 
@@ -26,6 +29,10 @@ def breaks(statement: Statement, rules: Rules) -> Iterator[Lack]:
     for word in statement.all("subordinator"):
         if _lacks_main_clause(word, statement, end):
             yield lack("no_main_clause", word)
+    for marker in statement.all("object_marker"):
+        rest = [m for m in statement.mentions if m.start >= marker.end and m.tags & _WORDS]
+        if _is_own_word(marker, statement) and rest and all(m.tags & _NOUNS for m in rest):
+            yield lack("no_verb", marker)
     subjects = statement.within(0, 1, "subject")
     if subjects and not statement.has("finite") and len(statement.mentions) > 3:
         told = [m for m in statement.all("predicate") if m.start >= subjects[0].end]
@@ -39,8 +46,20 @@ def _is_own_word(word: Mention, statement: Statement) -> bool:
 
 def _lacks_main_clause(word: Mention, statement: Statement, end: int) -> bool:
     """A sentence that opens with "because" or "if" needs a second clause."""
-    opens = not any(m.end <= word.start and m.tags.isdisjoint(("subject", "link", "light")) for m in statement.mentions)
-    if not opens or statement.within(word.end, end, "main_clause"):
+    before = [m for m in statement.mentions if m.end <= word.start and m.tags.isdisjoint(("comma", "pause"))]
+    embedded = any(0 <= word.start - m.end <= 2 for m in statement.all("complementiser"))
+    opens = embedded or all(statement.beside(m, "word", "patient") for m in before)
+    if not opens or statement.within(word.end, end, "main_clause") or not _is_own_word(word, statement):
+        return False
+    # Where no comma parts the clauses, their verbs do. "After surgery he walked" has but one clause to part.
+    verbs = [verb for verb in statement.within(word.end, end, "finite") if verb.clause == word.clause]
+    joins = [m.start for m in statement.within(word.end, end, "and", "or", "dependent")]
+    clauses = bool(verbs) + sum(
+        two.start - one.end > 4 and not any(one.end <= join < two.start for join in joins)
+        for one, two in pairwise(verbs)
+    )
+    nominal = "nominal_opener" in word.tags and not statement.within(word.end, word.end + 2, "subject")
+    if clauses > (0 if nominal else 1):
         return False
     later = [m for m in statement.mentions if m.clause > word.clause and m.start < end]
     firsts = [m for m in later if m.tags.isdisjoint(("comma", "pause"))]
@@ -58,4 +77,4 @@ def is_telegraphic(statement: Statement, rules: Rules, order: bool) -> bool:
     if statement.has("grammar_word"):
         return False
     values = statement.all("lab_unit", "vital_unit")
-    return not values or bool(statement.all("finding", "site", "quality")) and statement.section != "results"
+    return not values or (statement.has("finding", "site", "quality") and statement.section != "results")

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import attrgetter
 
-from clinfid.gaps.phrases import Phrases
+from clinfid.gaps.phrases import MASK, Phrases
 from clinfid.gaps.statements import Mention, Statement
 from clinfid.gaps.tables import Rules, Words
-from clinfid.model.terms import CLINICAL, Concept, Term
+from clinfid.model.terms import CLINICAL, CONTENT, Concept, Term
 from clinfid.model.units import Reading
 from clinfid.text.lexicon import RARE_ZIPF, Lexicon
 from clinfid.text.tokens import UNSPACED
 from clinfid.text.vocabulary import CACHED_WORDS
 
-MASK = "not_"
-"""The class `not_side` takes `side` from whatever lies within its words."""
+
 _CLAUSE_END = re.compile(r"[；;，→]|(?<!\d),|,(?!\d)")
 _BLANK_PAUSE = re.compile(rf"(?<=[{UNSPACED})）+]) (?=[{UNSPACED}])|(?<=[)）]) |→|(?<=[{UNSPACED}]),")
+NORMAL = "state:normal"
 _FROM_NAME = CLINICAL - {"drug", "quality"}
 
 
@@ -37,8 +37,10 @@ class Tagger:
             name = f"ending_{part.expansion.strip('[]')}"
             classes[name] = "|".join([classes.get(name, ""), *(form.strip("-") for form in part.forms)])
         self._phrases = Phrases(classes, lexicon.words, rules.implies)
+        self._names = Phrases(words.clinical if dictionary else {}, lexicon.words, rules.implies)
         self._patterns = [(re.compile(pattern), self._implied({name})) for name, pattern in words.patterns.items()]
-        self._masked = {name: name.removeprefix(MASK) for name in (*classes, *words.patterns) if name.startswith(MASK)}
+        names = self._implied({*classes, *words.patterns})
+        self._masked = {name: name.removeprefix(MASK) for name in names if name.startswith(MASK)}
         self._of_concept = lru_cache(CACHED_WORDS)(self._concept_tags)
 
     def __call__(self, text: str, section: str) -> Statement:
@@ -47,9 +49,14 @@ class Tagger:
         reading = self._read(f"{marked}\n..")
         folded = self._words.tokenize.fold(text)
         terms = list(self._terms(reading))
-        mentions = [*terms, *self._classes(text, folded, terms)]
+        holder: list[Mention | None] = [None] * len(text)
+        for term in terms:
+            holder[term.start : term.end] = [term] * (term.end - term.start)
+        mentions = [*terms, *self._classes(text, folded, holder)]
         for pattern, tags in self._patterns:
-            mentions += (Mention(*match.span(), tags) for match in pattern.finditer(folded))
+            for match in pattern.finditer(folded):
+                last = holder[match.end() - 1] if match[0] else None
+                mentions.append(Mention(*match.span(), tags, negated=bool(last and last.negated)))
         for mask in [m for m in mentions if not m.tags.isdisjoint(self._masked)]:
             lost = {self._masked[tag] for tag in mask.tags if tag in self._masked}
             for mention in mentions:
@@ -65,17 +72,24 @@ class Tagger:
         return frozenset(tags.union(*(self._implies.get(tag, ()) for tag in tags)))
 
     def _terms(self, reading: Reading) -> Iterator[Mention]:
-        absent = {
-            term.start
-            for unit in reading.units
-            if unit.polarity == "absent"
-            for term in unit.terms
-            if term.concept.kind != "finding" or term in unit.focus or unit.focus[0].concept.kind == "finding"
-        }
+        absent, abnormal = set[int](), set[int]()
+        for unit in reading.units:
+            if unit.polarity == "absent" and unit.focus[0].concept.key == NORMAL:
+                abnormal.add(unit.focus[0].start)
+            elif unit.polarity == "absent":
+                of_finding = unit.focus[0].concept.kind == "finding"
+                absent.update(t.start for t in unit.terms if of_finding or t.concept.kind != "finding")
+        previous = None
         for term in reading.terms:
-            if term.concept.kind != "stop":
-                tags = self._quantity_tags(term) if term.quantity else self._of_concept(term.concept, term.word)
-                yield Mention(term.start, term.end, tags, term.concept.key, term.quantity, term.start in absent)
+            concept, start = term.concept, term.start
+            tags = self._quantity_tags(term) if term.quantity else self._of_concept(concept, term.word)
+            if concept.key == NORMAL and start in abnormal:
+                tags = frozenset({"abnormal"})
+            # The lexicon reads "abnormal" as "not normal", and so "no abnormal sounds" as normal ones.
+            denied = concept.key == NORMAL and start == previous and start not in abnormal
+            if concept.kind != "stop":
+                yield Mention(start, term.end, tags, concept.key, term.quantity, denied or start in absent)
+            previous = start if concept.kind == "negation" else None
 
     def _quantity_tags(self, term: Term) -> frozenset[str]:
         assert term.quantity
@@ -93,23 +107,21 @@ class Tagger:
             tags.add("paired")
         if kind == "drug" and concept.value in self._drug_classes:
             tags.add("drug_class")
-        if kind in ("finding", "procedure", "test", "site"):
+        if kind in ("finding", "procedure", "site"):
             sites = [part for part in concept.parts if part.kind == "site"]
-            if any("not_site" not in self._phrases.of_name(part.value) for part in sites):
+            if any("not_site" not in self._names.of_name(part.value) for part in sites):
                 tags.add("site_part")
             if any("paired" in part.marks for part in sites):
                 tags.add("paired_part")
         found = self._implied(tags)
-        if kind in _FROM_NAME or kind == "unknown":
+        if kind in CONTENT and kind != "drug":
             found |= self._phrases.by_parts(word)
         if kind in _FROM_NAME and "unlisted" not in concept.marks:
-            found |= self._phrases.of_name(concept.value)
+            named = self._names.of_name(concept.value)
+            found |= {tag for tag in named if not tag.startswith("region_")} if kind == "test" else named
         return found
 
-    def _classes(self, text: str, folded: str, terms: list[Mention]) -> Iterator[Mention]:
-        holder: list[Mention | None] = [None] * len(text)
-        for term in terms:
-            holder[term.start : term.end] = [term] * (term.end - term.start)
+    def _classes(self, text: str, folded: str, holder: list[Mention | None]) -> Iterator[Mention]:
         for start, end, tags in self._phrases.find(text, folded):
             first, last = holder[start], holder[end - 1]
             inside = first is last and first is not None and first.end - first.start > end - start

@@ -11,6 +11,7 @@ from clinfid.model.gaps import Slot
 
 REACH = 40
 """Characters between a test's name and its value."""
+LARGEST_SCORE = 16
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 _NAMES = ("test", "analyte", "vital")
@@ -47,7 +48,7 @@ class ValueRules:
     def _number(self, number: Mention, statement: Statement, earlier: Sequence[Statement]) -> Iterator[Lack]:
         around = [mention for mention in statement.mentions if mention.overlaps(number)]
         tags = frozenset[str]().union(*(mention.tags for mention in around))
-        if not tags.isdisjoint(("term", "clock", "ordinal")):
+        if not tags.isdisjoint(("term", "clock", "ordinal", *_NAMES)):
             return
         quantity = next((m.quantity for m in around if m.quantity and m.quantity.shape != "code"), None)
         owner = _owner(number, statement)
@@ -55,7 +56,7 @@ class ValueRules:
         limits = [row for tag in (*classes, *tags, "any") for row in self._limits.get(tag, ())]
         changed = owner and statement.within(owner.end, number.start, "difference")
         if not changed and _is_impossible(
-            statement.text[number.start : number.end], quantity and quantity.unit, limits
+            statement.text[number.start : number.end], quantity.unit if quantity else None, limits
         ):
             yield self._lack("value", "impossible_value", number)
         elif "in_time" in tags:
@@ -67,7 +68,16 @@ class ValueRules:
             and "unitless" not in classes
             and not statement.within(0, number.start, "heading_unit")
         ):
-            rule = "result_without_unit" if "analyte" in classes else "test_without_unit"
+            # A small whole number after an unlisted name may well be a score.
+            figure = statement.text[number.start : number.end]
+            reported = statement.section == "results" and not (figure.isdigit() and int(figure) < LARGEST_SCORE)
+            rule = (
+                "result_without_unit"
+                if "analyte" in classes
+                else "test_without_unit"
+                if reported
+                else "score_without_unit"
+            )
             if "vital" in classes:
                 others = statement.all("vital_unit")
                 rule = "result_without_unit" if others else "vital_without_unit"
@@ -82,19 +92,18 @@ class ValueRules:
         self, number: Mention, tags: frozenset[str], statement: Statement, earlier: Sequence[Statement]
     ) -> Iterator[Lack]:
         unit = statement.within(number.end, number.end + 2, "lab_unit")
-        repeated = statement.has("repeat") or len(statement.all("term")) == 0
+        repeated = statement.has("repeat", "trend") or not statement.has("term")
         if not unit and not (repeated and (tags.isdisjoint(("measured",)) or statement.has("vital_unit"))):
             return
         results = [m for m in statement.within(0, number.start, "lab_unit", "vital_unit") if m.end < number.start]
         start = results[-1].end if results else 0
+        others = ("drug", "substance", "site", "rare") if unit else ("drug", "site", "finding")
         names = [
             name
-            for name in statement.within(
-                start, number.end + 24, *_NAMES, "drug", "substance", "site", "rare", "unknown"
-            )
+            for name in statement.within(start, number.end + 24, *_NAMES, *others)
             if (name.start < number.start or (name.clause == number.clause and "test" in name.tags))
             and not statement.beside(name, "word", "link", "unit", "repeat", "reporting")
-            and ("unknown" not in name.tags or ("rare" in name.tags and name.clause == number.clause))
+            and ("rare" not in name.tags or name.clause == number.clause)
         ]
         compared = results and statement.within(start, number.start, "trend", "repeat", "reference", "time", "day")
         if names or compared or (results and results[-1].clause == number.clause and "(" in statement.folded):
@@ -109,7 +118,11 @@ class ValueRules:
         """A test that is reported, with nothing after its name."""
         if statement.has("requesting", "hypothetical") and not statement.has("lab_unit"):
             return
-        names = statement.stated("analyte", "vital")
+        end = len(statement.folded.rstrip(" .!"))
+        for link in statement.all("reports_value"):
+            if link.end == end and (result := statement.within(link.start - 12, link.start, "result_noun")):
+                yield self._lack("value", "absent_result", result[-1])
+        names = [name for name in statement.stated("analyte", "vital") if not statement.beside(name, "word", "normal")]
         for name in names:
             following = next((n for n in names if n.start >= name.end), None)
             end = following.start if following and following.clause == name.clause else len(statement.text)
@@ -128,7 +141,13 @@ class ValueRules:
             valued = any(_owner(n, statement) for n in statement.all("number"))
             bare = not any(m.tags.isdisjoint(("light", "comma", "pause", "colon")) for m in rest)
             if linked or (
-                valued and bare and not preceded and not listed and not touching and _is_alone(name, statement)
+                valued
+                and bare
+                and statement.section != "assessment"
+                and not preceded
+                and not listed
+                and not touching
+                and _is_alone(name, statement)
             ):
                 rule = "absent_result" if linked else "absent_in_list"
                 yield self._lack("value", rule, name)
@@ -153,6 +172,8 @@ def _owner(value: Mention, statement: Statement, past_numbers: bool = False) -> 
             return max(statement.beside(mention, "word", *_NAMES), key=lambda m: (bool(m.key), m.end - m.start))
         if statement.beside(mention, "word", *_NAMES, "clock", "in_time"):
             continue
+        if statement.section == "results" and "substance" in mention.tags and value.start - mention.end < 3:
+            return mention
         if not mention.tags.isdisjoint(_OTHER_OWNERS) or ("number" in mention.tags and not past_numbers):
             return None
     return None
@@ -160,7 +181,8 @@ def _owner(value: Mention, statement: Statement, past_numbers: bool = False) -> 
 
 def _is_orphan(unit: Mention, statement: Statement) -> bool:
     before = statement.folded[: unit.start].rstrip(" +x×*-")
-    if before[-1:].isdigit() or statement.beside(unit, "word", "heading_unit", "term", "corrupted"):
+    counted = before[-1:].isdigit() and not any(name.end == len(before) for name in statement.all(*_NAMES))
+    if counted or statement.beside(unit, "word", "heading_unit", "term", "corrupted"):
         return False
     spelled = (m for m in statement.all("quantity") if m.start < unit.start <= m.end + 1)
     return not any(spelled) and not any(
