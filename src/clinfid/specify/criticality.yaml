@@ -14,6 +14,7 @@ criticality:
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: time-course, critical: true, types: [TEMP], changed: [trend, progress]}
+  - {name: polarity, critical: true, types: [POL], about: [unknown, quality, substance]}
   - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, technical]}
   - {name: routine-order, critical: false, changed: [order], not_about: [finding, drug, procedure]}
   - {name: polarity, critical: true, types: [POL]}

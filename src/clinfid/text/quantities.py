@@ -213,6 +213,8 @@ class Quantities:
         period = self._words.settings.numerals.shorthand.get(spell(values[1]))
         if period and not unit.unit:
             other = amount(values[:1], scale(period), "single", term, term)
+        elif values[0] < values[1] <= 4 and unit.dimension:
+            return amount([values[0] / values[1]], unit, "single", term, term)
         elif values[0] < values[1] <= 4:
             other = amount([values[0] / values[1]], unit, "single", term, term)
         else:

@@ -45,7 +45,15 @@ def _fit(view: View, place: int, other: View, candidate: int, claimed: bool, any
     shared = missing = 0.0
     for term in unit.terms:
         share = share_stated(term.concept, atoms)
-        weight = term.concept.weight * (1.5 if term is unit.head else 0.5 if term.quantity else 1)
+        weight = term.concept.weight * (
+            3
+            if term in unit.focus and len(unit.focus) < 3
+            else 1.5
+            if term is unit.head
+            else 0.5
+            if term.quantity
+            else 1
+        )
         shared += weight * share / (1 + 0.1 * min(4, len(other.holders.get(term.concept.key, ()))))
         missing += weight * (1 - share)
     if unit.head not in unit.terms:

@@ -129,6 +129,9 @@ class Witness:
         reassuring = unit.polarity == "absent" or any(t.concept.value == "normal" for t in unit.terms)
         taken = counterpart is not None and other.counterpart.get(counterpart) != residue.place
         clutter = self._clutter(residue)
+        weighty = (
+            residue.found == LOST and residue.missing >= 0.5 and concept.weight > 0.8 and "implied" not in concept.marks
+        )
         gone = _is_gone(residue)
         grounds: Grounds = {
             "alone": 1,
@@ -169,7 +172,14 @@ class Witness:
             ),
             "alone, sentence lost": self._sentence_lost(view, residue.place),
             "alone, nothing in return": min(1.0, 3 * self._unanswered[view]),
-            "dangerous and gone": gone
+            "alone, weighty": weighty,
+            "alone, weighty and gone for nothing": weighty and not clutter,
+            "alone, a second of its kind": taken
+            and gone
+            and concept.kind == "site"
+            and unit.head.concept.kind == "finding"
+            and not reassuring,
+            "dangerous and gone": weighty
             and not clutter
             and ("major" in concept.marks or concept.kind == "drug")
             and term is unit.head,
@@ -180,7 +190,7 @@ class Witness:
             and not (reassuring and self._conventional(term)),
             "alone, letters shared": self._letters(term, view, other, residue),
         }
-        return grounds | self.setting(view, term, residue.place, "alone")
+        return grounds | self.setting(view, term, residue.place, "alone, weighty" if weighty else "alone")
 
     def _letters(self, term: Term, view: View, other: View, residue: Residue) -> float:
         """How much of the word the other text spells nearby: a contraction, a relative or a slip."""
