@@ -7,6 +7,8 @@ from clinfid.gaps.recovery import Recovery
 from clinfid.gaps.statements import Lack, Mention, Statement
 from clinfid.gaps.tables import Need
 
+CLINICAL_SLOTS = ("site", "side", "nature", "degree", "duration")
+
 
 class Needs:
     def __init__(self, needs: Mapping[str, Need], recovery: Recovery) -> None:
@@ -27,7 +29,9 @@ class Needs:
                 continue
             if about := next((m for m in statement.stated(*need.when) if _unmet(need, m, statement)), None):
                 antecedent = self._recovery.element(need, about, statement, earlier) if need.recoverable else None
-                yield Lack("SEM", need.slot, name, about, need.score, antecedent)
+                yield Lack(
+                    "SEM" if need.slot in CLINICAL_SLOTS else "ENC", need.slot, name, about, need.score, antecedent
+                )
 
 
 def _unmet(need: Need, mention: Mention, statement: Statement) -> bool:

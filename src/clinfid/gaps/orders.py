@@ -21,11 +21,12 @@ class OrderRules:
     def is_order(self, statement: Statement) -> bool:
         dosed = statement.has("route", "schedule", "dose")
         if statement.section in self._orders.sections:
-            return dosed or statement.has("drug")
+            return dosed or statement.has("drug", "adjusting", "drug_class")
         if statement.section not in self._orders.narrative_sections or not statement.has("drug", "route", "adjusting"):
             return False
-        parts = sum(statement.has(tag) for tag in _STATED_BY.values())
-        return parts > 1 or (dosed and statement.has("ordering", "adjusting"))
+        parts = len({m.start for tag in _STATED_BY.values() for m in statement.stated(tag)[:1]})
+        ordered = statement.has("ordering", "adjusting")
+        return (parts > 1 and (ordered or statement.section != "history")) or (dosed and ordered)
 
     def __call__(self, statement: Statement, earlier: Sequence[Statement]) -> Iterator[Lack]:
         drugs = _names(statement)
@@ -80,12 +81,13 @@ class OrderRules:
 
     def _unnamed(self, statement: Statement, earlier: Sequence[Statement]) -> Iterator[Lack]:
         doses = statement.all("dose")
-        marks = statement.all("dose", "route", "schedule")
+        marks = statement.all("dose", "route", "schedule") or statement.all("adjusting")
         if "entity" not in self._slots or not marks or statement.has("withheld", "treatment"):
             return
-        potent = statement.all("in_mass", "in_activity", "in_tablets", "in_puffs")
+        potent = statement.all("in_mass", "in_activity", "in_tablets", "in_puffs", "in_drops")
         dosed = bool(potent) or (statement.has("route") and statement.has("schedule", "dose"))
-        adjusted = statement.has("adjusting") and not statement.has("test", "procedure")
+        tested = any(statement.beside(word, "clause", "test", "procedure") for word in statement.all("adjusting"))
+        adjusted = statement.has("adjusting") and not tested
         only = Recovery.only(earlier, "drug")
         about = (potent or doses or marks)[0]
         complete = statement.has("dose") and statement.has("route") and statement.has("schedule")
@@ -105,6 +107,8 @@ class OrderRules:
 def _names(statement: Statement) -> list[Mention]:
     """The drugs, one mention a name. A word that no list holds is a name where a dose or a route follows it."""
     found = [drug for drug in statement.all("drug") if not statement.beside(drug, "word", "solvent")]
+    if not found and statement.has("dose", "route", "schedule", "ordering"):
+        found = statement.all("drug_class")
     if not found:
         solvents = statement.all("solvent")
         potent = statement.has("in_mass", "in_activity")
@@ -125,7 +129,7 @@ def _names(statement: Statement) -> list[Mention]:
 def _unlisted(statement: Statement) -> list[Mention]:
     marks = statement.all("dose", "route", "schedule", "dosage_form")
     known = statement.all("order_word", "ordering", "adjusting", "solvent", "dosage_form", "route", "schedule", "unit")
-    known += statement.all("drug_class", "dose", "link", "anaphor")
+    known += statement.all("drug_class", "dose", "link", "anaphor", "paired")
     words = [
         word
         for word in statement.all("unknown", "substance", "test", "site", "quality")
@@ -159,4 +163,4 @@ def _doses(statement: Statement, drug: Mention, start: int, end: int) -> list[Me
 
 
 def _is_bare(number: Mention, statement: Statement) -> bool:
-    return not statement.beside(number, "word", "measured", "schedule", "dose", "term", "clock")
+    return not statement.beside(number, "word", "measured", "schedule", "dose", "term", "clock", "duration", "ordinal")

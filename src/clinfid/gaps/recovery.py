@@ -23,7 +23,9 @@ class Recovery:
         if need.slot == "site":
             return self._place(about, statement, earlier, need.met_by)
         for other in reversed(earlier):
-            if (need.slot == "duration" or other.stated(*need.when)) and (found := other.all(*need.met_by)):
+            if (need.slot in ("duration", "nature") or other.stated(*need.when)) and (
+                found := other.stated(*need.met_by)
+            ):
                 return other.antecedent(found[:1])
         return None
 
@@ -47,7 +49,10 @@ class Recovery:
     def _are_several(self, candidates: Found, statement: Statement, by_side: bool) -> bool:
         sides = {side.key for other, _ in candidates for side in other.all("side") if _is_affected(side, other)}
         # What is done to a patient with findings on both sides is done to one of them.
-        single = statement.has("one_side", "operation")
+        told = {m.key for other, _ in candidates for m in other.stated("finding")}
+        single = statement.has("one_side", "operation", "device") or any(
+            m.key not in told for m in statement.stated("lesion")
+        )
         if {"side:left", "side:right"} <= sides or (by_side and "side:both" in sides and single):
             return True
         if by_side:
@@ -78,19 +83,26 @@ class Recovery:
     def _goes_on(self, statement: Statement, last: Statement, placed: bool) -> Mention | None:
         if pointing := statement.all("anaphor"):
             return pointing[0]
-        heads = statement.stated("finding", "drug", "procedure", "test", "device")
-        keys = {mention.key for mention in last.stated("finding", "device")}
+        heads = statement.stated("finding", "procedure", "device", "lesion")
+        keys = {mention.key for mention in last.stated("finding", "device", "procedure", "lesion")} - {""}
         opening = [m for m in statement.stated("progress", "radiating", "episode") if m.clause == 0]
-        if keys and opening and not any(head.clause == 0 for head in heads):
+        if keys and opening and not any(head.clause == 0 and "finding" in head.tags for head in heads):
             return opening[0]
         own, theirs = self._regions & statement.tags, self._regions & last.tags
         if not placed or statement.has("side"):
             return None
         if again := [head for head in heads if head.key in keys]:
             return again[0]
-        elsewhere = not own <= theirs if own else statement.has("site")
-        details = statement.stated("abnormal", "local", "paired")
-        if details and not elsewhere and last.stated("abnormal", "operation") and not statement.has("systemic"):
+        sites = [site for site in statement.all("site") if not statement.beside(site, "word", "local")]
+        elsewhere = not own <= theirs if own else bool(sites)
+        worked_on = ("procedure", "device") if last.has("side") else ()
+        details = statement.stated("abnormal", "local", "paired", *worked_on)
+        if (
+            details
+            and not elsewhere
+            and last.stated("abnormal", "operation", *worked_on)
+            and not statement.has("systemic")
+        ):
             return details[0]
         return None
 
@@ -104,9 +116,9 @@ class Recovery:
 
 def _is_affected(place: Mention, statement: Statement) -> bool:
     """A site or side that was only found normal is no candidate."""
-    if place.negated:
+    if place.negated or "systemic" in place.tags:
         return False
     return bool(
         not statement.beside(place, "clause", "normal")
-        or any(not m.negated for m in statement.beside(place, "clause", "focal"))
+        or any(not m.negated for m in statement.beside(place, "clause", "focal", "operation"))
     )

@@ -6,8 +6,8 @@ from itertools import pairwise
 from clinfid.gaps.statements import Lack, Mention, Statement
 from clinfid.gaps.tables import Rules
 
-_NOUNS = frozenset({"site", "device", "drug", "substance", "side"})
-_WORDS = _NOUNS | {"term", "plain", "unknown", "finite", "progress", "trend", "action", "state", "negation"}
+_NOUNS = ("site", "device", "drug", "substance", "side", "mass")
+_VERBS = ("procedure", "finite", "progress", "trend", "action", "preposition", "route")
 _TRAILING = " \t.。!;；,，、…:-"
 
 
@@ -20,7 +20,11 @@ def breaks(statement: Statement, rules: Rules) -> Iterator[Lack]:
     whole = statement.whole()
     for word in statement.all("dangling", "needs_object"):
         if _is_own_word(word, statement):
-            if word.end == end and folded[end:].strip() != ":":
+            if (
+                word.end == end
+                and folded[end:].strip() != ":"
+                and not ("open_time" in word.tags and statement.section in rules.terse_sections)
+            ):
                 yield lack("broken_off", word)
             elif "needs_object" in word.tags and folded[word.end : word.end + 2].strip()[:1] in (",", "；"):
                 yield lack("broken_clause", word)
@@ -30,9 +34,11 @@ def breaks(statement: Statement, rules: Rules) -> Iterator[Lack]:
         if _lacks_main_clause(word, statement, end):
             yield lack("no_main_clause", word)
     for marker in statement.all("object_marker"):
-        rest = [m for m in statement.mentions if m.start >= marker.end and m.tags & _WORDS]
-        if _is_own_word(marker, statement) and rest and all(m.tags & _NOUNS for m in rest):
+        closes = any(noun.end == end for noun in statement.all(*_NOUNS))
+        if closes and not statement.within(marker.end, end, *_VERBS) and _is_own_word(marker, statement):
             yield lack("no_verb", marker)
+    if end == len(folded) and statement.has("patient") and statement.mentions[-1].clause:
+        yield lack("unpunctuated", whole)
     subjects = statement.within(0, 1, "subject")
     if subjects and not statement.has("finite") and len(statement.mentions) > 3:
         told = [m for m in statement.all("predicate") if m.start >= subjects[0].end]
@@ -76,5 +82,9 @@ def is_telegraphic(statement: Statement, rules: Rules, order: bool) -> bool:
         return True
     if statement.has("grammar_word"):
         return False
-    values = statement.all("lab_unit", "vital_unit")
-    return not values or (statement.has("finding", "site", "quality") and statement.section != "results")
+    names = statement.all("test", "analyte", "vital")
+    described = statement.all("finding", "quality", "device", "procedure", "state", "repolarisation", "negation")
+    if statement.section == "results":
+        described = [word for word in described if word.tags.isdisjoint(("state", "quality", "procedure"))]
+    listed = statement.has("number") and (names or statement.has("unit") or not statement.has("site"))
+    return not listed or any(not any(word.overlaps(name) for name in names) for word in described)

@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
 from clinfid.gaps.phrases import MASK, Phrases
 from clinfid.gaps.statements import Mention, Statement
 from clinfid.gaps.tables import Rules, Words
+from clinfid.languages.entries import split_forms
 from clinfid.model.terms import CLINICAL, CONTENT, Concept, Term
-from clinfid.model.units import Reading
+from clinfid.model.units import Reading, Unit
 from clinfid.text.lexicon import RARE_ZIPF, Lexicon
 from clinfid.text.tokens import UNSPACED
 from clinfid.text.vocabulary import CACHED_WORDS
@@ -28,6 +29,7 @@ class Tagger:
     ) -> None:
         self._read, self._words, self._implies, self._dictionary = read, lexicon.words, rules.implies, dictionary
         classes = words.grammar | (words.clinical if dictionary else {})
+        self._inability = set(map(lexicon.words.plain, split_forms(classes.get("unable", ""))))
         entries = lexicon.language.entries
         self._drug_classes = {
             name.strip() for e in entries if e.kind == "drug" for name in e.marks.get("is", "").split(",")
@@ -77,8 +79,7 @@ class Tagger:
             if unit.polarity == "absent" and unit.focus[0].concept.key == NORMAL:
                 abnormal.add(unit.focus[0].start)
             elif unit.polarity == "absent":
-                of_finding = unit.focus[0].concept.kind == "finding"
-                absent.update(t.start for t in unit.terms if of_finding or t.concept.kind != "finding")
+                absent.update(term.start for term in self._denied(unit))
         previous = None
         for term in reading.terms:
             concept, start = term.concept, term.start
@@ -91,10 +92,20 @@ class Tagger:
                 yield Mention(start, term.end, tags, concept.key, term.quantity, denied or start in absent)
             previous = start if concept.kind == "negation" else None
 
+    def _denied(self, unit: Unit) -> Sequence[Term]:
+        """A painless lump is there, and so is a finger that cannot be straightened."""
+        focus, cue = unit.focus[0], unit.cue
+        if cue and (cue.start == focus.start or cue.word in self._inability):
+            return [term for term in unit.terms if term.start == cue.start]
+        return [t for t in unit.terms if focus.concept.kind == "finding" or t.concept.kind != "finding"]
+
     def _quantity_tags(self, term: Term) -> frozenset[str]:
         assert term.quantity
         dimension = term.quantity.dimension or ("bare" if not term.quantity.unit else "count")
-        return self._implied({"quantity", f"in_{dimension.partition('/')[0]}", f"shape_{term.quantity.shape}"})
+        tags = {"quantity", f"in_{dimension.partition('/')[0]}", f"shape_{term.quantity.shape}"}
+        if term.quantity.shape == "code":
+            tags.remove(f"in_{dimension}")
+        return self._implied(tags | {"measured"} if term.quantity.dimension else tags)
 
     def _concept_tags(self, concept: Concept, word: str) -> frozenset[str]:
         kind = concept.kind
@@ -126,7 +137,7 @@ class Tagger:
             first, last = holder[start], holder[end - 1]
             inside = first is last and first is not None and first.end - first.start > end - start
             # One character inside a longer word is no word, and neither is a piece of a drug's name.
-            if first and inside and ("drug" in first.tags or (end - start == 1 and not folded[start].isascii())):
+            if first and inside and ("drug" in first.tags or end - start == 1):
                 continue
             if endings := [tag for tag in tags if tag.startswith("ending_")]:
                 tags = tags.difference(endings)

@@ -48,7 +48,7 @@ class ValueRules:
     def _number(self, number: Mention, statement: Statement, earlier: Sequence[Statement]) -> Iterator[Lack]:
         around = [mention for mention in statement.mentions if mention.overlaps(number)]
         tags = frozenset[str]().union(*(mention.tags for mention in around))
-        if not tags.isdisjoint(("term", "clock", "ordinal", *_NAMES)):
+        if not tags.isdisjoint(("term", "clock", "ordinal", *_NAMES)) or {"level_code", "shape_code"} <= tags:
             return
         quantity = next((m.quantity for m in around if m.quantity and m.quantity.shape != "code"), None)
         owner = _owner(number, statement)
@@ -93,7 +93,7 @@ class ValueRules:
     ) -> Iterator[Lack]:
         unit = statement.within(number.end, number.end + 2, "lab_unit")
         repeated = statement.has("repeat", "trend") or not statement.has("term")
-        if not unit and not (repeated and (tags.isdisjoint(("measured",)) or statement.has("vital_unit"))):
+        if not unit and not (repeated and ("measured" not in tags or statement.has("vital_unit", "repeat"))):
             return
         results = [m for m in statement.within(0, number.start, "lab_unit", "vital_unit") if m.end < number.start]
         start = results[-1].end if results else 0
@@ -168,15 +168,21 @@ def _owner(value: Mention, statement: Statement, past_numbers: bool = False) -> 
             continue
         if mention.clause != value.clause or value.start - mention.end > REACH:
             return None
-        if not mention.tags.isdisjoint(_NAMES):
+        if not mention.tags.isdisjoint(_NAMES) and not _is_generic(mention, statement):
             return max(statement.beside(mention, "word", *_NAMES), key=lambda m: (bool(m.key), m.end - m.start))
         if statement.beside(mention, "word", *_NAMES, "clock", "in_time"):
             continue
-        if statement.section == "results" and "substance" in mention.tags and value.start - mention.end < 3:
+        unlisted = "substance" in mention.tags or ("rare" in mention.tags and statement.folded[mention.start].isascii())
+        if statement.section == "results" and unlisted and value.start - mention.end < 3:
             return mention
         if not mention.tags.isdisjoint(_OTHER_OWNERS) or ("number" in mention.tags and not past_numbers):
             return None
     return None
+
+
+def _is_generic(name: Mention, statement: Statement) -> bool:
+    """True of "the blood test", which does not say what was measured."""
+    return any(m.start <= name.start and name.end <= m.end for m in statement.all("reporting"))
 
 
 def _is_orphan(unit: Mention, statement: Statement) -> bool:
