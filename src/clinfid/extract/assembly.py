@@ -99,7 +99,8 @@ def _same_clause(terms: list[Term], phrase: Phrase) -> bool:
 
 
 def _head(terms: list[Term], phrase: Phrase, head_first: bool) -> Term:
-    own = [terms[place] for place in (*phrase.places, *(phrase.lender.places if phrase.lender else ()))]
+    lent = [terms[place] for place in phrase.lender.places] if phrase.lender else []
+    own = [*(terms[place] for place in phrase.places), *(term for term in lent if term.concept.kind in CLINICAL)]
     head = max(own if head_first else reversed(own), key=rank)
     sites = [term for term in own if term.concept.kind == "site"]
     return sites[0] if sites and head.concept.kind not in CLINICAL - {"quality"} | {"unknown"} else head

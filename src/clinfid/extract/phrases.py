@@ -6,6 +6,7 @@ from clinfid.text.vocabulary import Vocabulary
 
 MAX_TERMS = 9
 MAX_UNPUNCTUATED = 6
+PLACE_AXES = ("side", "vertical", "sagittal", "transverse", "distance")
 _TRAILING_AXES = frozenset({"route", "schedule", "daytime", "state", "day"})
 _BOUNDARIES = frozenset({"verb", "affirmation"}) | NEGATIONS | HEDGES
 
@@ -131,12 +132,18 @@ class Phrases:
             elif last and headless and self._continues(phrase, kinds, last):
                 last.places += phrase.places
             else:
-                if last and headless and (phrase.opener in ("and", "or") or not kinds & {"plain", "unknown", "site"}):
+                elliptical = not any(self._terms[p].concept.axis == "state" for p in phrase.places)
+                coordinated = phrase.opener in ("and", "or") and not kinds & {"plain", "unknown"}
+                if last and headless and elliptical and (coordinated or not kinds & {"plain", "unknown", "site"}):
                     phrase.lender = last.lender or last
-                elif last and phrase.opener in ("and", "or") and self._kinds(last) <= {"site", "side", "contrast"}:
+                elif last and phrase.opener in ("and", "or") and self._is_place(last):
                     last.lender = last.lender or phrase
                 joined.append(phrase)
         return joined
+
+    def _is_place(self, phrase: Phrase) -> bool:
+        concepts = (self._terms[place].concept for place in phrase.places)
+        return all(concept.kind == "site" or concept.axis in PLACE_AXES for concept in concepts)
 
     def _leads_on(self, phrase: Phrase, kinds: set[str], following: Phrase, last: Phrase | None) -> bool:
         if following.opener == "colon":

@@ -162,7 +162,12 @@ class Scopes:
                 if terms[index + 1].start != term.start:
                     break
             elif not places:
-                if kind in SEPARATORS and kind != "colon" and term.word not in "(-":
+                if (
+                    kind in SEPARATORS
+                    and kind != "colon"
+                    and term.word not in "(-"
+                    and terms[cue].concept.kind != "hedge_after"
+                ):
                     break
             elif kind in ("and", "or") or term.word == "、" or (kind == "comma" and in_list):
                 if not self._is_bare_item(index):

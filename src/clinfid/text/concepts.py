@@ -48,4 +48,4 @@ def as_written(concept: Concept, surface: frozenset[str]) -> Concept:
 @cache
 def one_of_both(side: str) -> Concept:
     concept = named(f"side:{side}", "contrast", shared().axes["side"].weight, side)
-    return replace(concept, atoms=concept.atoms | {"#2"}, axis="side", marks=frozenset({"both"}))
+    return replace(concept, axis="side", marks=frozenset({"both"}))

@@ -183,7 +183,8 @@ class Lexicon:
                 return inner
             if entry.kind != "contrast" and (denied := self._negated(word)):
                 return denied
-            concept = self._bare(entry, () if entry.kind == "drug" else self._parts(word) or ())
+            parts = () if entry.kind == "drug" else self._parts(word) or ()
+            concept = self._bare(entry, () if any(part.key == word for part in parts) else parts)
         links = ",".join(filter(None, (entry.marks.get("is"), entry.marks.get("in"))))
         wider = [c for name in links.split(",") for c in self.read(name.strip()) if c.kind in CONTENT]
         broader = frozenset(key for c in wider for key in (c.key, *c.broader)) - {concept.key}

@@ -80,6 +80,7 @@ class Quantities:
     def _unit(self, index: int) -> tuple[Scale, int]:
         """The unit at an index, with what it is divided by. A period is left to be read as a frequency."""
         start = index + (self._has(index, "counted_link") or self._at(index).word == "+")
+        start += start > index and self._has(start, "counted_link")
         start += self._has(start, "dimensions") and self._at(start + 1).word.startswith("e+")
         unit = self._measure(start)
         if unit and self._has(start, "dimensions") and self._number(start + 1) is not None:

@@ -18,6 +18,11 @@ class Kinship:
         self._lexicon, self._words = lexicon, lexicon.words
 
     def same(self, one: Residue, other: Residue) -> bool:
+        if any(
+            a.term.concept.key == "#2" and a.spoken and "both" in b.term.concept.marks
+            for a, b in ((one, other), (other, one))
+        ):
+            return True
         if one.term.quantity or other.term.quantity:
             return bool(one.term.quantity and other.term.quantity and self._converts(one, other))
         ours, theirs = one.term.concept, other.term.concept

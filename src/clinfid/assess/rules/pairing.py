@@ -11,7 +11,7 @@ Pair = tuple[Residue, Residue]
 ALIKE, ENOUGH = 3.0, 3.4
 MAX_RIVALS = 60
 _SCALES = frozenset({"trend", "level", "progress", "state", "size"})
-TIMES = frozenset({"time", "course", "order", "day", "action", "progress"})
+TIMES = frozenset({"time", "course", "order", "day", "action", "progress", "activity"})
 
 
 class Pairing:

@@ -5,7 +5,7 @@ from itertools import product
 
 from msgspec import Struct
 
-from clinfid.assess.rules.view import View, stated_in
+from clinfid.assess.rules.view import View, atoms_of, stated_in
 from clinfid.model.terms import Term
 from clinfid.model.units import Unit
 
@@ -34,7 +34,7 @@ class _Groups:
         for place, unit in enumerate(view.units):
             group = name(place, unit)
             terms = self.terms.setdefault(group, {})
-            self.atoms.setdefault(group, set()).update(view.atoms[place])
+            self.atoms.setdefault(group, set()).update(atoms_of(unit.terms))
             for term in (*unit.terms, *filter(None, [unit.side])):
                 concept = term.concept
                 tells = ("implied" not in concept.marks or concept.axis) and concept.axis != "order"

@@ -13,7 +13,7 @@ from clinfid.assess.rules.residue import ELSEWHERE, LOST, NEARBY, Residue
 from clinfid.assess.rules.swaps import Swap
 from clinfid.assess.rules.view import View, stated_in
 from clinfid.languages import shared
-from clinfid.model.terms import CLINICAL, Concept, Term
+from clinfid.model.terms import CLINICAL, Concept, Quantity, Term
 from clinfid.text.vocabulary import Vocabulary
 
 COPIED, VERBATIM = 0.12, 0.04
@@ -27,6 +27,15 @@ def _class(concept: Concept) -> str:
 
 def _is_gone(residue: Residue) -> bool:
     return residue.found == LOST and residue.missing == 1 and "implied" not in residue.term.concept.marks
+
+
+def _other_period(first: Quantity, second: Quantity) -> bool:
+    """Per hour for per day, or every two weeks for every two days. Weekly for daily is another frequency."""
+    (count, _, unit), (other_count, _, other_unit) = (q.unit.strip("/()").rpartition(".") for q in (first, second))
+    alike = (
+        first.dimension == second.dimension == "frequency" and first.values == second.values and count == other_count
+    )
+    return alike and bool(count or {unit, other_unit} & {"h", "min"})
 
 
 class Rewording:
@@ -243,16 +252,7 @@ class Witness:
         }
         if first and second:
             same = first.values == second.values and first.unit != second.unit and first.dimension != "frequency"
-            rate = (
-                first.dimension == "frequency"
-                and self._source.reading.text[ours.term.start] == "/"
-                and first.base[0] < 86400
-            )
-            attribute = (
-                "unit"
-                if same or (rate and second.dimension == "frequency" and first.values == second.values)
-                else "value"
-            )
+            attribute = "unit" if same or _other_period(first, second) else "value"
             odd = first.dimension != second.dimension and not same
             return attribute, present | {
                 "value": 1,
