@@ -1,30 +1,32 @@
 """The one place that wires the stages."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from clinfid import extract, languages
-from clinfid.assess import rules
-from clinfid.classify.errors import classify
+from clinfid.assess import ENGINE, Assessor, UndecidedError, check, load_assessor
 from clinfid.classify.risk import risk
 from clinfid.classify.stages import place_in_recording, trace
+from clinfid.findings import Findings
 from clinfid.languages.entries import Entry
 from clinfid.metrics.scores import compute, count
 from clinfid.metrics.words import word_edits
 from clinfid.model import VERSION
-from clinfid.model.faults import located
-from clinfid.model.protocol import Specification
+from clinfid.model.faults import InputError, located
+from clinfid.model.protocol import Protocol, Specification
 from clinfid.model.results import Case, Error, Ratio, Result, Tally
 from clinfid.model.units import Reading
-from clinfid.model.verdicts import Assessment
+from clinfid.model.verdicts import Ambiguity, Assessment, Support, Verdict
+from clinfid.model.written import Filed
+from clinfid.read.files import read_plain
+from clinfid.read.specifications import read_specifications
 from clinfid.read.terms import read_terms_file
-from clinfid.specify import draft
-from clinfid.specify.protocol import load_protocol
+from clinfid.specify import digest, draft, fingerprint
+from clinfid.specify.protocol import DEFAULT, load_protocol
+from clinfid.specify.written import Binder
 from clinfid.text.detection import detect
 from clinfid.text.lexicon import Lexicon
 
@@ -37,32 +39,55 @@ def _shipped_lexicon(code: str) -> Lexicon:
     return Lexicon(languages.load(code))
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:8]
+def _equivalences(protocol: Protocol) -> Iterator[Entry]:
+    """Each list's other wordings are read as its first, which keeps whatever meaning the lexicon gives it."""
+    for first, *others in protocol.equivalences:
+        yield Entry(others, "finding", expansion=first, rank=languages.USER_RANK, origin=protocol.name)
 
 
 class Scorer:
-    """Scores cases under one protocol and vocabulary. Keep one for many cases."""
+    """Scores cases under one protocol, vocabulary and assessor. Keep one for many cases."""
 
-    def __init__(self, protocol: str = "transcription", lang: str | None = None, terms: Sequence[str | Path] = ()):
-        self.protocol = load_protocol(protocol)
+    def __init__(
+        self,
+        protocol: str | Path | None = None,
+        lang: str | None = None,
+        terms: Sequence[str | Path] = (),
+        spec: str | Path | None = None,
+        assessor: str | Assessor = "rules",
+        encoding: str | None = None,
+    ):
+        """Without a protocol, the one that the written specification names applies, else `transcription`."""
+        self.written = read_specifications(Path(spec), encoding) if spec else {}
+        first = next(iter(self.written.values()), None)
+        if spec and first and first.written.protocol and not protocol:
+            with located(first.origin):
+                self.protocol = load_protocol(first.written.protocol, read_plain, Path(spec).parent)
+        else:
+            self.protocol = load_protocol(str(protocol or DEFAULT), read_plain)
+        self.assessor = load_assessor(assessor) if isinstance(assessor, str) else assessor
+        self.doubts: dict[str, None] = {}
+        """The written requirements so far that their source does not seem to state, each with its line."""
         self._lang = languages.supported(lang) if lang else None
         self._terms: tuple[Entry, ...] = tuple(entry for path in terms for entry in read_terms_file(Path(path)))
         self._lexicons: dict[str, Lexicon] = {}
 
     def lexicon(self, code: str) -> Lexicon:
         if code not in self._lexicons:
-            self._lexicons[code] = Lexicon(languages.load(code), self._terms) if self._terms else _shipped_lexicon(code)
+            extra = (*_equivalences(self.protocol), *self._terms)
+            self._lexicons[code] = Lexicon(languages.load(code), extra) if extra else _shipped_lexicon(code)
         return self._lexicons[code]
 
     @cached_property
     def signature(self) -> str:
         """Scores compare only under equal signatures."""
-        fields = [f"clinfid:{VERSION}", f"protocol:{self.protocol.name}.{_digest(self.protocol)}"]
+        fields = [f"clinfid:{VERSION}", f"protocol:{self.protocol.name}.{digest(self.protocol)}"]
+        if self.written:
+            fields.append(f"specification:{digest({name: filed.written for name, filed in self.written.items()})}")
         fields.append(f"languages:{languages.digest()}")
         if self._terms:
-            fields.append(f"terms:{_digest([(e.forms, e.kind, e.expansion, e.marks) for e in self._terms])}")
-        return "|".join([*fields, "assessor:rules"])
+            fields.append(f"terms:{digest([(e.forms, e.kind, e.expansion, e.marks) for e in self._terms])}")
+        return "|".join([*fields, f"assessor:{self.assessor.signature}"])
 
     def language(self, named: str | None, *texts: str) -> str:
         """The row's language, else the one given for all, else the texts' own."""
@@ -74,31 +99,110 @@ class Scorer:
         return found[0] if found else WORDLESS_LANGUAGE
 
     def read(self, text: str, lang: str | None = None, context: str = "") -> Reading:
-        return extract.read(text, self.lexicon(self.language(lang, f"{context}\n{text}")), context)
+        with ENGINE:
+            return extract.read(text, self.lexicon(self.language(lang, f"{context}\n{text}")), context)
+
+    def written_for(self, case: Case) -> Filed:
+        """A specification without an id is for every case."""
+        if not case.id and len(self.written) == 1:
+            return next(iter(self.written.values()))
+        if filed := self.written.get(case.id) or self.written.get(""):
+            return filed
+        known = ", ".join(map(repr, list(self.written)[:5]))
+        raise InputError(f"no specification has the id {case.id!r}; their ids begin {known}")
+
+    def with_source(self, case: Case) -> Case:
+        """The case with what its written specification adds: the source, its language and its context."""
+        if not self.written:
+            return case
+        filed = self.written_for(case)
+        written = filed.written
+        if written.source is None and not case.reference:
+            raise InputError(f"{filed.origin} has no 'source', and additions are checked against it; give a reference")
+        if written.source is not None and case.reference and case.reference.split() != written.source.split():
+            raise InputError(f"the reference is not the source in {filed.origin}; draft the specification anew")
+        with located(filed.origin):
+            lang = languages.supported(written.lang) if written.lang else case.lang
+        reference = case.reference or written.source or ""
+        return replace(case, reference=reference, lang=lang, context=case.context or written.context)
+
+    def specify(self, source: Reading, filed: Filed | None = None) -> Specification:
+        if filed is None:
+            return draft(source, self.protocol)
+        with ENGINE:
+            binder = Binder(source, self.protocol, self.lexicon(source.lang))
+            specification = binder.bind(filed)
+            self.doubts |= dict.fromkeys(binder.doubts)
+        return specification
 
     def assess(self, specification: Specification, output: Reading) -> tuple[Assessment, list[Error]]:
-        assessment = rules.assess(specification, output, self.lexicon(output.lang))
-        return assessment, classify(specification, output, assessment)
+        findings = self._judge(specification, output)
+        return findings.assessment, findings.errors
 
     def score(self, case: Case) -> Result:
         with located(case.origin):
-            return self._score(case)
+            return self._score(self.with_source(case))
+
+    def score_all(self, cases: Iterable[Case]) -> Iterator[Result]:
+        """In order. Cases overlap in time where the assessor waits on a server."""
+        if self.assessor.concurrency == 1:
+            yield from map(self.score, cases)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        threads = ThreadPoolExecutor(self.assessor.concurrency)
+        try:
+            yield from threads.map(self.score, cases)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _extract(self, reading: Reading) -> tuple[Reading, str]:
+        """The text with the assessor's units; or with the engine's, and why the assessor has none."""
+        try:
+            return self.assessor.extract(reading), ""
+        except UndecidedError as fault:
+            return reading, str(fault) or "undecided"
+
+    def _judge(self, specification: Specification, output: Reading, undecided: str = "") -> Findings:
+        if not undecided:
+            output, undecided = self._extract(output)
+        try:
+            if undecided:
+                raise UndecidedError(undecided)
+            assessment = self.assessor.assess(specification, output, self.lexicon(output.lang))
+        except UndecidedError as fault:
+            why = str(fault) or "undecided"
+            assessment = Assessment(
+                tuple(Verdict(requirement, False, None, undecided=why) for requirement in specification.sought),
+                tuple(Support(unit, False, None, undecided=why) for unit in output.counted),
+            )
+        check(specification, output, assessment)
+        return Findings(specification, output, assessment)
 
     def _score(self, case: Case) -> Result:
-        lang = self.language(case.lang, f"{case.context}\n{case.reference}", case.output)
-        specification = draft(self.read(case.reference, lang, case.context), self.protocol)
+        with ENGINE:
+            lang = self.language(case.lang, f"{case.context}\n{case.reference}", case.output)
+        source, unread = self.read(case.reference, lang, case.context), ""
+        if not self.written:
+            source, unread = self._extract(source)
+        specification = self.specify(source, self.written_for(case) if self.written else None)
         output = self.read(case.output, lang, case.context)
-        assessment, errors = self.assess(specification, output)
-        counts = count(assessment, errors)
+        found = self._judge(specification, output, unread)
+        errors, undecided = found.errors, found.undecided()
+        counts = count(found.assessment, errors)
         before = corrections = edits = None
         repaired: list[Error] = []
         if case.transcript is not None:
-            transcribed, inherited = self.assess(specification, self.read(case.transcript, lang, case.context))
-            before = count(transcribed, inherited)
-            errors, repaired = trace(inherited, errors)
+            heard = self._judge(specification, self.read(case.transcript, lang, case.context), unread)
+            before = count(heard.assessment, heard.errors)
+            errors, repaired = trace(heard.errors, errors)
+            repaired = [] if counts.undecided else repaired
+            undecided += (replace(u, message=f"In the transcript: {u.message}", output=None) for u in heard.undecided())
         if case.validated is not None:
-            corrections = self._corrections(output, self.read(case.validated, lang, case.context))
+            corrections, open_items = self._corrections(output, self.read(case.validated, lang, case.context))
+            undecided += (replace(u, message=f"For CCB: {u.message}", reference=None) for u in open_items)
             edits = word_edits(case.output, case.validated)
+        counts = replace(counts, undecided=len(undecided), undecided_elsewhere=len(undecided) - counts.undecided)
         words = word_edits(case.reference, case.output if case.transcript is None else case.transcript)
         return Result(
             **asdict(compute(Tally(1, words, counts, before, before and counts, corrections, edits))),
@@ -106,18 +210,23 @@ class Scorer:
             system=case.system,
             lang=lang,
             group=case.group,
-            risk=risk(errors),
+            risk=risk([*errors, *found.suspected()] if undecided else errors),
             errors=tuple(place_in_recording(error, case) for error in errors),
             repaired=tuple(repaired),
-            ambiguities=assessment.ambiguities,
+            ambiguities=found.assessment.ambiguities,
             columns=case.columns,
             signature=self.signature,
-            specification=_digest([lang, case.reference, self.protocol, [r.quote for r in specification.requirements]]),
+            specification=fingerprint(specification),
+            requirements=tuple(found.outcomes()) if self.written else (),
+            undecided=tuple(undecided),
         )
 
-    def _corrections(self, output: Reading, validated: Reading) -> Ratio:
+    def _corrections(self, output: Reading, validated: Reading) -> tuple[Ratio | None, list[Ambiguity]]:
         """Units that the physician corrected, of the validated text's and those deleted from the output."""
-        assessment, errors = self.assess(draft(validated, load_protocol("transcription")), output)
-        deleted = sum(error.reference is None and error.type == "ADD" for error in errors)
-        total = len(assessment.verdicts) + deleted
-        return Ratio(min(len(errors), total), total)
+        validated, unread = self._extract(validated)
+        found = self._judge(draft(validated, load_protocol("transcription")), output, unread)
+        if undecided := found.undecided():
+            return None, undecided
+        deleted = sum(error.reference is None and error.type == "ADD" for error in found.errors)
+        total = len(found.assessment.verdicts) + deleted
+        return Ratio(min(len(found.errors), total), total), []

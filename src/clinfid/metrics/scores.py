@@ -1,7 +1,8 @@
 """The formulas. A corpus pools counts, then divides."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -9,25 +10,52 @@ from msgspec.structs import astuple
 
 from clinfid.model.criticality import ERROR_TYPES
 from clinfid.model.results import Counts, Error, Ratio, Scores, Tally
-from clinfid.model.verdicts import Assessment
+from clinfid.model.verdicts import Assessment, Verdict
 
 Summable = TypeVar("Summable", bound=Struct)
 
 
+def by_requirement(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
+    """The verdicts on each requirement's parts."""
+    parts: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        if verdict.requirement.id:
+            parts.setdefault(verdict.requirement.id, []).append(verdict)
+    return list(parts.values())
+
+
+def satisfied(parts: Sequence[Verdict]) -> bool | None:
+    """One failed part fails the requirement, whatever is undecided beside it."""
+    if not all(part.satisfied or part.undecided for part in parts):
+        return False
+    return None if any(part.undecided for part in parts) else True
+
+
 def count(assessment: Assessment, errors: Sequence[Error]) -> Counts:
-    verdicts = assessment.verdicts
+    required = by_requirement(assessment.verdicts)
+    outcomes = Counter((satisfied(parts), any(part.requirement.critical for part in parts)) for parts in required)
+    units = {v.requirement.unit: v for v in assessment.verdicts if v.requirement.whole}.values()
+    judged = [support for support in assessment.support if not support.undecided]
+    undecided_output = len(assessment.support) - len(judged)
     return Counts(
-        reference_units=len(verdicts),
-        requirements=len(verdicts),
-        satisfied=sum(verdict.satisfied for verdict in verdicts),
-        critical_failures=sum(verdict.requirement.critical and not verdict.satisfied for verdict in verdicts),
+        reference_units=len(units),
+        requirements=len(required),
+        satisfied=outcomes[True, True] + outcomes[True, False],
+        critical_failures=outcomes[False, True],
         output_units=len(assessment.support),
-        supported=sum(support.supported for support in assessment.support),
+        supported=sum(support.supported for support in judged),
         errors=dict(Counter(error.type for error in errors)),
         critical=dict(Counter(error.type for error in errors if error.critical)),
         needs_review=sum(error.needs_review for error in errors),
-        preserved=sum(verdict.satisfied for verdict in verdicts),
-        weight=len(verdicts),
+        undecided=sum(bool(verdict.undecided) for verdict in assessment.verdicts) + undecided_output,
+        preserved=math.fsum(v.requirement.weight * (v.satisfied or v.credit) for v in units if not v.undecided),
+        weight=math.fsum(verdict.requirement.weight for verdict in units),
+        partly_supported=math.fsum(support.credit for support in judged),
+        critical_requirements=sum(number for (_, critical), number in outcomes.items() if critical),
+        undecided_requirements=outcomes[None, True] + outcomes[None, False],
+        undecided_critical=outcomes[None, True],
+        undecided_weight=math.fsum(verdict.requirement.weight for verdict in units if verdict.undecided),
+        undecided_output=undecided_output,
     )
 
 
@@ -54,24 +82,31 @@ def harmonic(cp: float | None, cpr: float | None) -> float | None:
     return None if cp is None or cpr is None else 2 * cp * cpr / (cp + cpr)
 
 
-def _strict(counts: Counts) -> float | None:
-    return rate(counts.satisfied, counts.requirements)
+def _profile(counts: Counts, undecided_pass: bool) -> dict[str, float | None]:
+    """The scores, were every undecided item to pass, or to fail with a critical error."""
+    cp = rate(counts.preserved + undecided_pass * counts.undecided_weight, counts.weight)
+    cpr = rate(
+        counts.supported + counts.partly_supported + undecided_pass * counts.undecided_output, counts.output_units
+    )
+    critical = sum(counts.critical.values()) + (not undecided_pass) * (counts.undecided - counts.undecided_elsewhere)
+    return {
+        "cp": cp,
+        "cpr": cpr,
+        "cif_harmonic": harmonic(cp, cpr),
+        "cif_strict": rate(counts.satisfied + undecided_pass * counts.undecided_requirements, counts.requirements),
+        "ccer_100": rate(critical, counts.reference_units, 100),
+        "critical_failures": counts.critical_failures + (not undecided_pass) * counts.undecided_critical,
+    }
 
 
-def _cp(counts: Counts) -> float | None:
-    return rate(counts.preserved, counts.weight)
-
-
-def _cpr(counts: Counts) -> float | None:
-    return rate(counts.supported, counts.output_units)
-
-
-def _cif(counts: Counts) -> float | None:
-    return harmonic(_cp(counts), _cpr(counts))
-
-
-def _ccer(counts: Counts) -> float | None:
-    return rate(sum(counts.critical.values()), counts.reference_units, 100)
+def _bounded(counts: Counts | None) -> tuple[dict[str, float | None], dict[str, tuple[float, float]]]:
+    """The scores that undecided items cannot move, and the bounds of the others."""
+    best = _profile(counts, True) if counts else {}
+    if not counts or not counts.undecided:
+        return best, {}
+    worst = _profile(counts, False)
+    ends = {name: (best[name] or 0.0, worst[name] or 0.0) for name in best if best[name] != worst[name]}
+    return best | dict.fromkeys(ends), {name: (min(both), max(both)) for name, both in ends.items()}
 
 
 def _ratio(ratio: Ratio | None, per: int = 1) -> float | None:
@@ -79,18 +114,20 @@ def _ratio(ratio: Ratio | None, per: int = 1) -> float | None:
 
 
 def compute(tally: Tally) -> Scores:
-    counts, before, after = tally.output, tally.transcript, tally.after_transcript
-    stages = [(score(after), score(before)) if before and after else (None, None) for score in (_cif, _strict, _ccer)]
+    counts = tally.output
+    scores, bounds = _bounded(counts)
+    before, after = _bounded(tally.transcript)[0], _bounded(tally.after_transcript)[0]
+    stages = [(after.get(name), before.get(name)) for name in ("cif_harmonic", "cif_strict", "ccer_100")]
     delta_cif, delta_strict, delta_ccer = (None if a is None or b is None else a - b for a, b in stages)
     by_type = {kind: rate(counts.critical.get(kind, 0), counts.reference_units, 100) for kind in ERROR_TYPES}
     return Scores(
         wer=_ratio(tally.words),
-        cp=_cp(counts),
-        cpr=_cpr(counts),
-        cif_harmonic=_cif(counts),
-        cif_strict=_strict(counts),
+        cp=scores["cp"],
+        cpr=scores["cpr"],
+        cif_harmonic=scores["cif_harmonic"],
+        cif_strict=scores["cif_strict"],
         critical_failures=counts.critical_failures,
-        ccer_100=_ccer(counts),
+        ccer_100=scores["ccer_100"],
         ccer_100_by_type={kind: value for kind, value in by_type.items() if value},
         ccb_100=_ratio(tally.corrections, 100),
         editing_burden=_ratio(tally.edits),
@@ -98,4 +135,5 @@ def compute(tally: Tally) -> Scores:
         delta_cif_strict=delta_strict,
         delta_ccer=delta_ccer,
         counts=tally,
+        bounds=bounds,
     )

@@ -101,6 +101,8 @@ class Counts(Struct, frozen=True):
     undecided_critical: int = 0
     undecided_weight: float = 0.0
     undecided_output: int = 0
+    undecided_elsewhere: int = 0
+    """Those of `undecided` that concern the transcript or the validated text."""
 
 
 class Ratio(Struct, frozen=True):

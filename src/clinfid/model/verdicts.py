@@ -35,15 +35,21 @@ class Verdict(Struct, frozen=True, eq=False):
     satisfied: bool
     evidence: Unit | None
     differences: tuple[Difference, ...] = ()
+    undecided: str = ""
+    """Why the assessor could not judge. The verdict then counts neither way."""
+    credit: float = 0.0
+    """The protocol's partial credit for a failed verdict. Assessors leave it alone."""
 
 
 class Support(Struct, frozen=True, eq=False):
-    """Whether the source supports a unit of the output. Differences that a verdict lists are not repeated here."""
+    """Whether the source supports a unit of the output."""
 
     unit: Unit
     supported: bool
     evidence: Unit | None
     differences: tuple[Difference, ...] = ()
+    undecided: str = ""
+    credit: float = 0.0
 
 
 class Ambiguity(Struct, frozen=True):
@@ -56,5 +62,7 @@ class Ambiguity(Struct, frozen=True):
 
 class Assessment(Struct, frozen=True, eq=False):
     verdicts: tuple[Verdict, ...]
+    """One for each of `Specification.sought`."""
     support: tuple[Support, ...]
+    """One for each counted unit of the output."""
     ambiguities: tuple[Ambiguity, ...] = ()

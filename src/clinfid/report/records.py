@@ -29,11 +29,13 @@ def case_record(result: Result) -> Record:
 def case_row(result: Result) -> Record:
     """One line of a spreadsheet."""
     row = case_record(result)
-    for nested in ("counts", "ccer_100_by_type", "repaired", "requirements", "undecided"):
+    for nested in ("counts", "ccer_100_by_type", "repaired", "requirements"):
         del row[nested]
     return row | {
         "errors": len(result.errors),
         "ambiguities": len(result.ambiguities),
+        "undecided": len(result.undecided),
+        "failed_requirements": "; ".join(one.text for one in result.requirements if one.satisfied is False),
         "critical_errors": sum(error.critical for error in result.errors),
         "needs_review": sum(error.needs_review for error in result.errors),
         "messages": " ".join(f"{error.type}: {error.message}" for error in result.errors),

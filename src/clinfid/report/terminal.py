@@ -7,13 +7,14 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from clinfid.model.results import Error, Result, Scores
+from clinfid.model.results import Error, Outcome, Result, Scores
 from clinfid.model.terms import Span
 from clinfid.report import NOTICE
 from clinfid.report.records import Record
 
 SHOWN_CASES, SHOWN_ERRORS = 10, 5
 """Of a corpus, the riskiest cases are shown, with their worst errors."""
+_OUTCOMES = {True: ("satisfied", "green"), False: ("FAILED   ", "bold red"), None: ("undecided", "yellow")}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -46,16 +47,34 @@ def show_error(console: Console, error: Error) -> None:
     console.print(Text("      output:    ") + _marked(error.output, (c.output for c in error.changes), "bold red"))
 
 
+def show_requirements(console: Console, outcomes: Sequence[Outcome], failed_only: bool) -> None:
+    """The critical ones apart, and first."""
+    for title, critical in (("Critical requirements", True), ("Other requirements", False)):
+        if listed := [outcome for outcome in outcomes if outcome.critical == critical]:
+            kept = sum(outcome.satisfied is True for outcome in listed)
+            console.print(f"  {title}: {kept} of {len(listed)} satisfied", style="bold")
+        for outcome in listed:
+            if not (failed_only and outcome.satisfied):
+                evidence = " … ".join(f"“{span.text}”" for span in outcome.evidence)
+                note = " ".join(filter(None, [evidence and f"output: {evidence}", outcome.message]))
+                label = Text(*_OUTCOMES[outcome.satisfied])
+                console.print(Text.assemble("    ", label, " ", plain(outcome.text), "  ", plain(note, "dim")))
+
+
 def show_case(console: Console, result: Result, limit: int | None = None) -> None:
     critical = sum(error.critical for error in result.errors)
     name = " ".join(filter(None, (result.system, result.id)))
     found = f"errors: {len(result.errors)}, critical: {critical}" if result.errors else "no clinical change found"
-    console.print(plain(f"{name} ({result.lang}): {found}, risk {result.risk:.2f}", "bold"))
+    if result.undecided:
+        found = f"errors: {len(result.errors)}, critical: {critical}, undecided: {len(result.undecided)}"
+    console.print(plain(f"{name} ({result.lang}): {found}, risk {result.risk:.2f}".lstrip(), "bold"))
+    show_requirements(console, result.requirements, failed_only=limit is not None)
     for error in (*result.errors, *result.repaired)[:limit]:
         show_error(console, error)
-    for ambiguity in result.ambiguities[:limit]:
-        quote = ambiguity.reference or ambiguity.output
-        console.print(plain(f"  ambiguous       “{quote.text if quote else ''}”: {ambiguity.message}"))
+    for label, places in (("ambiguous", result.ambiguities), ("undecided", result.undecided)):
+        for place in places[:limit]:
+            quote = place.reference or place.output
+            console.print(plain(f"  {label}       “{quote.text if quote else ''}”: {place.message}"))
     if limit and len(result.errors) > limit:
         console.print(f"  and {len(result.errors) - limit} more", style="dim")
     console.print()
@@ -73,27 +92,35 @@ def _points(value: float | None) -> str:
     return "n/a" if value is None else f"{100 * value:+.1f} points"
 
 
+def _score(name: str, form: Callable[[float | None], str]) -> Callable[[Scores], str]:
+    """A score, or its bounds where undecided items leave it open."""
+    return lambda s: " to ".join(map(form, s.bounds[name])) if name in s.bounds else form(getattr(s, name))
+
+
 def show_profile(console: Console, systems: dict[str, Scores], languages: set[str]) -> None:
     lexical = "CER" if languages == {"zh"} else "WER (CER for Chinese)" if "zh" in languages else "WER"
     lines: dict[str, Callable[[Scores], object]] = {
         "Cases": lambda s: s.counts.cases,
         "Reference units": lambda s: s.counts.output.reference_units,
         lexical: lambda s: _share(s.wer),
-        "CP (preserved)": lambda s: _share(s.cp),
-        "CPr (supported)": lambda s: _share(s.cpr),
-        "CIF, harmonic": lambda s: _share(s.cif_harmonic),
-        "CIF, strict": lambda s: _share(s.cif_strict),
+        "CP (preserved)": _score("cp", _share),
+        "CPr (supported)": _score("cpr", _share),
+        "CIF, harmonic": _score("cif_harmonic", _share),
+        "CIF, strict": _score("cif_strict", _share),
+        "  requirements satisfied": lambda s: f"{s.counts.output.satisfied} of {s.counts.output.requirements}",
         "Errors": lambda s: sum(s.counts.output.errors.values()),
         "  needing review": lambda s: s.counts.output.needs_review,
         "  critical": lambda s: sum(s.counts.output.critical.values()),
-        "Critical requirements failed": lambda s: s.critical_failures,
-        "CCER per 100 units": lambda s: _number(s.ccer_100),
+        "Critical requirements failed": _score("critical_failures", "{:.0f}".format),
+        "CCER per 100 units": _score("ccer_100", _number),
     }
     columns = [Column(plain(name or "Score"), justify="right", overflow="fold") for name in systems]
     table = Table("", *columns, box=None, header_style="bold")
     rows = {label: [str(cell(scores)) for scores in systems.values()] for label, cell in lines.items()}
     for kind in dict.fromkeys(kind for scores in systems.values() for kind in scores.ccer_100_by_type):
         rows[f"  {kind}"] = [_number(scores.ccer_100_by_type.get(kind, 0)) for scores in systems.values()]
+    if any(scores.counts.output.undecided for scores in systems.values()):
+        rows["Undecided"] = [str(scores.counts.output.undecided) for scores in systems.values()]
     if any(scores.counts.corrections for scores in systems.values()):
         rows["CCB per 100 units"] = [_number(scores.ccb_100) for scores in systems.values()]
         rows["Editing burden"] = [_share(scores.editing_burden) for scores in systems.values()]
@@ -110,7 +137,8 @@ def show_results(
     console: Console, results: Sequence[Result], systems: dict[str, Scores], signature: str, everything: bool
 ) -> None:
     brief = not everything and len(results) > SHOWN_CASES
-    shown = sorted((r for r in results if r.errors), key=lambda r: -r.risk)[:SHOWN_CASES] if brief else results
+    flagged = (result for result in results if result.errors or result.undecided)
+    shown = sorted(flagged, key=lambda result: -result.risk)[:SHOWN_CASES] if brief else results
     for result in shown:
         show_case(console, result, SHOWN_ERRORS if brief else None)
     if brief:

@@ -1,18 +1,129 @@
 """The built-in assessor. It looks for each unit's evidence in the other text, in both directions."""
 
-from clinfid.assess.rules.comparison import Comparison
-from clinfid.model.protocol import Specification
-from clinfid.model.units import Reading
-from clinfid.model.verdicts import Assessment, Support, Verdict
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from clinfid.assess import ENGINE, Assessor
+from clinfid.assess.rules.comparison import Comparison, Finding
+from clinfid.model.protocol import Requirement, Specification
+from clinfid.model.units import Reading, Unit
+from clinfid.model.verdicts import Assessment, Difference, Support, Verdict, combined
+from clinfid.specify.conditions import Holders, atoms, missing, offered, states
+from clinfid.specify.tolerances import allowed
 from clinfid.text.lexicon import Lexicon
 
+PASSAGES = 4
+"""How many of the likeliest sentences a requirement in other words than the source's is compared with."""
+_BOUND_TO_A_THING = ("owner", "value", "unit", "side")
 
-def assess(specification: Specification, output: Reading, lexicon: Lexicon) -> Assessment:
-    comparison = Comparison(specification.source, output, lexicon, specification.protocol.matching)
-    verdicts = tuple(Verdict(r, *comparison.finding(r.unit)) for r in specification.requirements)
-    reported = {difference for verdict in verdicts for difference in verdict.differences}
-    support = []
-    for unit in output.counted:
-        supported, evidence, differences = comparison.finding(unit)
-        support.append(Support(unit, supported, evidence, tuple(d for d in differences if d not in reported)))
-    return Assessment(verdicts, tuple(support), tuple(comparison.ambiguities))
+
+class Rules(Assessor):
+    signature = "rules"
+
+    def assess(self, specification: Specification, output: Reading, lexicon: Lexicon) -> Assessment:
+        with ENGINE:
+            judge = _Judge(specification, output, lexicon)
+            verdicts = tuple(map(judge.verdict, specification.sought))
+            return Assessment(verdicts, tuple(map(judge.support, output.counted)), tuple(judge.comparison.ambiguities))
+
+
+class _Judge:
+    def __init__(self, specification: Specification, output: Reading, lexicon: Lexicon) -> None:
+        self._protocol, self._output, self._lexicon = specification.protocol, output, lexicon
+        self._source, self._matching = specification.source, self._protocol.matching
+        if any(requirement.written for requirement in specification.requirements):
+            # What a clinician asked for may not be lost, however little its words weigh. So every difference is seen.
+            self._matching = replace(self._matching, report_from=0.0)
+        self.comparison = Comparison(specification.source, output, lexicon, self._matching)
+
+    @cached_property
+    def _holders(self) -> Holders:
+        return Holders(self._output)
+
+    def support(self, unit: Unit) -> Support:
+        finding = self.comparison.finding(unit)
+        return Support(unit, *self._under_protocol(finding, finding[1]))
+
+    def verdict(self, requirement: Requirement) -> Verdict:
+        unit, written = requirement.unit, requirement.written
+        if requirement.wording:
+            finding = self._as_worded(requirement, requirement.wording)
+        else:
+            finding = self._under_protocol(self.comparison.finding(unit), unit, requirement)
+        if written and not finding[0] and not any(d.attribute in _BOUND_TO_A_THING for d in finding[2]):
+            same = next((one for one in self._holders.nearest(written) if states(one, written)), None)
+            finding = (True, same, ()) if same else self._by_its_quote(requirement, finding)
+        return Verdict(requirement, *finding)
+
+    def _by_its_quote(self, requirement: Requirement, finding: Finding) -> Finding:
+        """Words that the source lacks too are the clinician's own, and their absence from the output proves little."""
+        _, evidence, differences = finding
+        if not requirement.wording or any(d.attribute == "polarity" for d in differences):
+            return finding
+        kept = [self._under_protocol(self.comparison.finding(unit), unit) for unit in requirement.quoted]
+        if kept and all(holds for holds, _, _ in kept):
+            return True, kept[0][1], ()
+        unsure = 0.99 * self._protocol.matching.firm_from
+        if not kept and all(d.reference and not offered(d.reference, self._in_source) for d in differences):
+            share = 1 - (1 - min(unsure, combined(differences))) ** (1 / max(1, len(differences)))
+            return False, evidence, tuple(replace(difference, evidence=share) for difference in differences)
+        return finding
+
+    @cached_property
+    def _in_source(self) -> frozenset[str]:
+        return frozenset().union(*map(atoms, self._source.units))
+
+    def _under_protocol(self, finding: Finding, unit: Unit | None, requirement: Requirement | None = None) -> Finding:
+        holds, evidence, differences = finding
+        if holds:
+            return finding
+        kept = tuple(
+            difference
+            for difference in differences
+            if not allowed(difference, unit, self._protocol, self._lexicon)
+            and not (requirement and _waived(difference, requirement, evidence))
+        )
+        lost = bool(requirement and requirement.written and kept and evidence is None)
+        holds = not kept or (not lost and combined(kept) < self._protocol.matching.report_from)
+        return holds, evidence, () if holds else kept
+
+    def _as_worded(self, requirement: Requirement, wording: Reading) -> Finding:
+        unit, findings = requirement.unit, []
+        nearest = self._holders.nearest(unit)
+        for sentence in list(dict.fromkeys(one.sentence for one in nearest))[:PASSAGES]:
+            passage, originals = self._passage(sentence)
+            holds, evidence, differences = Comparison(wording, passage, self._lexicon, self._matching).finding(unit)
+            finding = (holds, originals[evidence] if evidence else None, differences)
+            findings.append(self._under_protocol(finding, unit, requirement))
+        # A passage about something else may share a dose or a site, and must neither satisfy nor be blamed.
+        about = [f for f in findings if f[1] and offered(unit.head, atoms(f[1]))]
+        about = about or [f for f in findings if f[1] and (f[0] or any(d.output for d in f[2]))][:1]
+        lost = tuple(Difference("wording", term, None) for term in missing(unit, frozenset()))
+        if not about and findings:
+            return findings[0] if not findings[0][0] else (False, None, lost)
+        return next((f for f in about if f[0]), about[0] if about else (False, None, lost))
+
+    @cached_property
+    def _sentences(self) -> dict[int, list[Unit]]:
+        sentences: dict[int, list[Unit]] = {}
+        for unit in self._output.units:
+            sentences.setdefault(unit.sentence, []).append(unit)
+        return sentences
+
+    def _passage(self, sentence: int) -> tuple[Reading, dict[Unit, Unit]]:
+        """A sentence of the output as a text of its own, and the output's unit for each of its units."""
+        output, reach = self._output, self._matching.reach == "document"
+        first, last = max(0, sentence - reach), min(len(output.sentences) - 1, sentence + reach)
+        units = (unit for number in range(first, last + 1) for unit in self._sentences.get(number, ()))
+        originals = {replace(unit, sentence=unit.sentence - first, counted=True): unit for unit in units}
+        start, end = output.sentences[first][0], output.sentences[last][1]
+        sentences = tuple((a - start, b - start) for a, b in output.sentences[first : last + 1])
+        return replace(output, terms=output.terms[start:end], units=tuple(originals), sentences=sentences), originals
+
+
+def _waived(difference: Difference, requirement: Requirement, evidence: Unit | None) -> bool:
+    """A waived term may stand for the whole unit in a difference of polarity, certainty or person."""
+    if difference.reference not in requirement.waived:
+        return False
+    return evidence is None or difference.attribute not in ("polarity", "certainty", "person")
