@@ -91,7 +91,9 @@ class Recovery:
         own, theirs = self._regions & statement.tags, self._regions & last.tags
         if not placed or statement.has("side"):
             return None
-        if again := [head for head in heads if head.key in keys]:
+        things = statement.all("device", "lesion", "site") if last.stated("abnormal", "operation", "device") else []
+        named = [m for m in things if m.end - m.start > 1 and statement.folded[m.start : m.end] in last.folded]
+        if again := [head for head in heads if head.key in keys] or named:
             return again[0]
         sites = [site for site in statement.all("site") if not statement.beside(site, "word", "local")]
         elsewhere = not own <= theirs if own else bool(sites)
@@ -116,7 +118,7 @@ class Recovery:
 
 def _is_affected(place: Mention, statement: Statement) -> bool:
     """A site or side that was only found normal is no candidate."""
-    if place.negated or "systemic" in place.tags:
+    if place.negated or not place.tags.isdisjoint(("systemic", "diffuse")):
         return False
     return bool(
         not statement.beside(place, "clause", "normal")

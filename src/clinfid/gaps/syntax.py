@@ -6,8 +6,10 @@ from itertools import pairwise
 from clinfid.gaps.statements import Lack, Mention, Statement
 from clinfid.gaps.tables import Rules
 
-_NOUNS = ("site", "device", "drug", "substance", "side", "mass")
+_NOUNS = ("site", "device", "drug", "substance", "side", "lesion")
 _VERBS = ("procedure", "finite", "progress", "trend", "action", "preposition", "route")
+_SUBJECTS = ("test", "vital", "analyte", "site", "patient", "subject")
+_WORDS = frozenset({"term", "plain", "unknown", "contrast", "quantity", "finite", "negation", "predicate"})
 _TRAILING = " \t.。!;；,，、…:-"
 
 
@@ -71,7 +73,9 @@ def _lacks_main_clause(word: Mention, statement: Statement, end: int) -> bool:
     firsts = [m for m in later if m.tags.isdisjoint(("comma", "pause"))]
     openers = [m for m in firsts if m.start == min(o.start for o in firsts if o.clause == m.clause)]
     dependent = {m.clause for m in openers if not m.tags.isdisjoint(("and", "or", "subordinator", "dependent"))}
-    return {m.clause for m in firsts} <= dependent
+    # A main clause that stops after its subject is none.
+    stated = {m.clause for m in firsts if m.tags & _WORDS and not statement.beside(m, "word", *_SUBJECTS)}
+    return stated <= dependent
 
 
 def is_telegraphic(statement: Statement, rules: Rules, order: bool) -> bool:

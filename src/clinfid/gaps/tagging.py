@@ -147,5 +147,7 @@ class Tagger:
                 if head < start and not inside:
                     kinds = self._implied({tag.removeprefix("ending_") for tag in endings})
                     yield Mention(head, end, kinds, folded[head:end], negated=bool(last and last.negated))
+            if first and "drug" in first.tags and (first.start, first.end) == (start, end):
+                first.tags |= tags
             negated = bool((first and first.negated) or (last and last.negated))
             yield Mention(start, end, tags, first.key if first and first is last else "", negated=negated)

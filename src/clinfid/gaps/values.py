@@ -48,7 +48,7 @@ class ValueRules:
     def _number(self, number: Mention, statement: Statement, earlier: Sequence[Statement]) -> Iterator[Lack]:
         around = [mention for mention in statement.mentions if mention.overlaps(number)]
         tags = frozenset[str]().union(*(mention.tags for mention in around))
-        if not tags.isdisjoint(("term", "clock", "ordinal", *_NAMES)) or {"level_code", "shape_code"} <= tags:
+        if not tags.isdisjoint(("term", "unit", "clock", "ordinal", *_NAMES)) or {"level_code", "shape_code"} <= tags:
             return
         quantity = next((m.quantity for m in around if m.quantity and m.quantity.shape != "code"), None)
         owner = _owner(number, statement)
@@ -92,12 +92,13 @@ class ValueRules:
         self, number: Mention, tags: frozenset[str], statement: Statement, earlier: Sequence[Statement]
     ) -> Iterator[Lack]:
         unit = statement.within(number.end, number.end + 2, "lab_unit")
-        repeated = statement.has("repeat", "trend") or not statement.has("term")
+        closes = number.end >= len(statement.folded.rstrip(" ."))
+        repeated = statement.has("repeat", "trend") or not statement.has("term") or (closes and bool(earlier))
         if not unit and not (repeated and ("measured" not in tags or statement.has("vital_unit", "repeat"))):
             return
         results = [m for m in statement.within(0, number.start, "lab_unit", "vital_unit") if m.end < number.start]
         start = results[-1].end if results else 0
-        others = ("drug", "substance", "site", "rare") if unit else ("drug", "site", "finding")
+        others = ("drug", "substance", "site", "rare") if unit else ("site", "finding")
         names = [
             name
             for name in statement.within(start, number.end + 24, *_NAMES, *others)
@@ -146,6 +147,7 @@ class ValueRules:
                 and statement.section != "assessment"
                 and not preceded
                 and not listed
+                and "extent_word" not in name.tags
                 and not touching
                 and _is_alone(name, statement)
             ):
