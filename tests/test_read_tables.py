@@ -52,8 +52,33 @@ def pairs(path, **choices):
 
 ENCODED = {
     "utf-8": ["fără", "ș", "± 2 mm", "4岁，", "50 µg", "β", "tus\u0326e", "Иван Петров", "Łukasz"],
-    "cp1250": ["Umăr drept", "Tuşeşte", "În segmentul", "MEDICALĂ", "Intoxicaţie", "şi", "38,5°C, fără tuse"],
-    "gb18030": ["叩痛(+).", "ECG示", "MRI显", "血压为120", "前囟", "胎膜", "无", "左肺未见结节。", "尿酸382μmol/L"],
+    "cp1250": [
+        "Umăr drept",
+        "Tuşeşte",
+        "În segmentul",
+        "MEDICALĂ",
+        "Intoxicaţie",
+        "greaţă",
+        "broşă",
+        "etanş",
+        "şi",
+        "38,5°C, fără tuse",
+    ],
+    "gb18030": [
+        "叩痛(+).",
+        "ECG示",
+        "MRI显",
+        "血压为120",
+        "前囟",
+        "胎膜",
+        "猫",
+        "痂",
+        "X片",
+        "Nikolsky征",
+        "无",
+        "左肺未见结节。",
+        "尿酸382μmol/L",
+    ],
     "cp1252": ["Temp 38.5°C", "38ºC", "50 µg", "¾ tablet", "2 cm³", "Ménière’s disease"],
     "utf-16": ["fără", "左肺未见结节。"],
     "utf-16-le": ["No fever, no cough."],
@@ -78,6 +103,10 @@ def test_a_named_encoding_overrules(tmp_path):
         read_text(path, "utf-8")
     with pytest.raises(InputError, match="unknown encoding"):
         read_text(path, "base64")
+
+
+def test_what_terminals_and_exports_leave_is_dropped(tmp_path):
+    assert read_text(saved(tmp_path, "a.txt", "\x1b[32mNo\x1b[0m fever.\0\0\nNo cough.\x1a")) == "No fever.\nNo cough."
 
 
 def test_damaged_utf8_and_binary_files_are_refused(tmp_path):
@@ -109,6 +138,10 @@ def test_delimited_variants_read_alike(tmp_path, encoding, delimiter):
 )
 def test_json_shapes_read_alike(tmp_path, content):
     assert pairs(saved(tmp_path, "a.json", content)) == PAIRS
+
+
+def test_an_array_saved_as_jsonl_is_read(tmp_path):
+    assert pairs(saved(tmp_path, "a.jsonl", json.dumps(OBJECTS, indent=1))) == PAIRS
 
 
 @quick

@@ -52,9 +52,9 @@ class Columns:
         names = [cell for cell in header if cell]
         plain = names and all(len(cell) <= 30 and len(cell.split()) <= 3 and cell[-1] not in ".。" for cell in names)
         has = f"; it has {', '.join(map(repr, names[:30]))}" if plain else ""
-        return InputError(
-            f"no column {self._sources[name]!r}{has}. Name the column with --column {name.partition(':')[0]}=NAME"
-        )
+        ours = name.partition(":")[0]
+        advice = f". Name the column with --column {ours}=NAME" if ours in TEXTS else ""
+        return InputError(f"no column {self._sources[name]!r}{has}{advice}")
 
     def header(self, written: Iterable[str]) -> list[str]:
         names = list(map(column_name, written))

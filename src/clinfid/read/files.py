@@ -63,7 +63,7 @@ def read_documents(path: Path, encoding: str | None = None, choices: Choices = D
 
 
 def _json_documents(path: Path, form: str, encoding: str | None) -> list[Document] | None:
-    if form == "jsonl" and not fhir.is_fhir(next(jsons.json_lines(read_lines(path, encoding)), ("", None))[1]):
+    if form == "jsonl" and '"resourceType"' not in next(filter(str.strip, read_lines(path, encoding)), ""):
         return None
     text = decode(limits.read_bytes(path), encoding)
     if form == "jsonl" or jsons.holds_lines(text):

@@ -1,6 +1,7 @@
 """HL7 v2 results (ORU) and documents (MDM): one text a message."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,13 +43,14 @@ class _Message:
     def __init__(self, parsed: Any, encoding: str | None) -> None:
         self._parsed, self._encoding = parsed, encoding
         self._repeat, self._component = parsed.separators[2:4]
+        self._labels = Counter(_field(segment, 3) for segment in parsed if _field(segment, 0) == "OBX")
 
     def name(self) -> str:
         named = (self._parts(s, field)[0] for kind, field in _NAMES for s in self._parsed if _field(s, 0) == kind)
         return next(filter(None, named), "")
 
     def text(self) -> str:
-        if not any(_field(segment, 0) == "OBX" for segment in self._parsed):
+        if not self._labels:
             raise InputError("it has no OBX segment, so it holds no report")
         return "\n".join(self._lines()).replace("\r\n", "\n").replace("\r", "\n").strip()
 
@@ -80,7 +82,7 @@ class _Message:
         else:
             value = "".join(self._parts(segment, 5)) if kind == "SN" else self._free_text(segment, 5)
         label, unit = self._coded(_field(segment, 3)), _field(segment, 6)
-        if kind == "ST" and not unit and sum(_field(s, 3) == _field(segment, 3) for s in self._parsed) > 1:
+        if kind == "ST" and not unit and self._labels[_field(segment, 3)] > 1:
             # A report sent line by line, with one label on every line.
             return value
         # Senders seldom escape the ^ of 10^9/L.

@@ -64,6 +64,11 @@ def holds_lines(text: str) -> bool:
     return bool(re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\{", text))
 
 
+def holds_array(lines: Iterable[str]) -> bool:
+    """Whether a .jsonl file is one JSON array after all."""
+    return next(filter(None, map(str.strip, lines)), "").startswith("[")
+
+
 def json_lines(lines: Iterable[str]) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(lines, 1):
         if line.strip():

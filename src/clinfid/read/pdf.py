@@ -17,7 +17,10 @@ BLANK_PAGE = 1000
 MIN_WRAP = 50
 _LIGATURES = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(0xFB00, 0xFB07)}
 # Chromium and other writers map some Chinese glyphs to the look-alike Kangxi radicals.
-_RADICALS = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(0x2F00, 0x2FD6)}
+_RADICALS = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(0x2F00, 0x2FD6)} | str.maketrans(
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "母民虎西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
 _OPENS_ITEM = re.compile(r"[-*•]\s|\(?\d{1,2}[.)、](?!\d)|[^\W\d][\w ]{0,24}[:：]")
 # pypdf's warnings about a damaged file may quote it.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())

@@ -45,7 +45,7 @@ def placed_rows(path: Path, required: Sequence[str], encoding: str | None, choic
     form = format_of(path, choices)
     if form == "xlsx":
         records = grids.sheet_records(limits.read_bytes(path), columns, choices.sheet)
-    elif form == "json":
+    elif form == "json" or (form == "jsonl" and jsons.holds_array(read_lines(path, encoding))):
         records = _objects(_json_rows(decode(limits.read_bytes(path), encoding), required), columns)
     elif form == "jsonl":
         records = _objects(jsons.json_lines(read_lines(path, encoding)), columns)
@@ -122,7 +122,8 @@ def take(cells: dict[str, Any], column: str) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value)
+        # pandas makes 12.0 of the id 12 when another id is missing.
+        return str(value).removesuffix(".0") if column == "id" else str(value)
     raise InputError(f"{column!r} must be text")
 
 

@@ -10,8 +10,8 @@ from clinfid.read.documents import Document, Seconds, Turn, in_time_order, join_
 from clinfid.read.limits import parsing
 
 # Named one by one, because "<5 mm" and <UNSURE> are text.
-_STYLING = re.compile(r"</?(?:[biuv]|c|font|lang|ruby)(?:[. ][^<>]*)?>|<[\d:]+\.\d{3}>|\{\\[^{}]*\}")
-_VOICE = re.compile(r"<v(?:\.[^ >]*)? +([^<>]+)>|\[?\b((?i:speaker)[ _]?\w{1,3})(?:\]:?|:)")
+_STYLING = re.compile(r"</?(?:[biuv]|c|font|lang|ruby)(?:[.\s][^<>]*)?>|<[\d:]+\.\d{3}>|\{\\[^{}]*\}")
+_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]+)>|\[?\b((?i:speaker)[\s_]?\w{1,3})(?:\]:?|:)")
 _ANNOTATION_TIERS = re.compile(r"\b(?:phones?|phonemes?|syllables?|comments?|notes?)$", re.IGNORECASE)
 _UNNAMED_TIERS = ("", "speaker", "text", "transcript", "transcription", "utterance", "utterances", "word", "words")
 
@@ -100,6 +100,8 @@ def whisper_document(value: dict[str, Any]) -> Document:
 
 
 def _whisper_turn(part: dict[str, Any]) -> Turn:
+    if not isinstance(part.get("text"), str):
+        raise InputError("a segment has no text")
     if "offsets" in part:
         start, end = part["offsets"]["from"] / 1000, part["offsets"]["to"] / 1000
     else:
