@@ -61,6 +61,7 @@ ENCODED = {
         "greaţă",
         "broşă",
         "etanş",
+        "îţi",
         "şi",
         "38,5°C, fără tuse",
     ],

@@ -35,7 +35,9 @@ def _candidates(sample: bytes) -> list[str]:
     if not sample.isascii() and "\ufffd" not in sample.decode("gb2312", "replace"):
         # Every high byte has a partner, as in Chinese. In Romanian only a pair such as ţă does that.
         if broken:
-            romanian = sample.translate(None, _ROMANIAN).isascii() and re.search(rb"[a-zA-Z][\x80-\xff]", sample)
+            romanian = sample.translate(None, _ROMANIAN).isascii() and re.search(
+                rb"[a-zA-Z][\x80-\xff]|[\x80-\xff][a-z]", sample
+            )
             return ["cp1250" if romanian else "gb18030"]
         # The bytes of 叩痛 and 猫 are also UTF-8, for letters that make no word of a language that we read.
         if whole <= FEW_LETTERS and _NO_WORD.search(as_utf8):
