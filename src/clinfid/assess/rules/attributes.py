@@ -79,7 +79,7 @@ class Attributes:
 
     def _polarity(self) -> Mismatch | None:
         unit, theirs = self.unit, self.theirs
-        if unit.polarity == theirs.polarity or "asked" in (unit.certainty, theirs.certainty):
+        if self._anywhere or unit.polarity == theirs.polarity or "asked" in (unit.certainty, theirs.certainty):
             return None
         we_deny = unit.polarity == "absent"
         denial, claim = (unit, theirs) if we_deny else (theirs, unit)
@@ -90,8 +90,7 @@ class Attributes:
             return None
         if any(t.concept.value == "normal" for t in claim.terms) and not any(t.concept.axis == "state" for t in shared):
             return None
-        region = self._other.holders.get(shared[0].concept.key, []) if self._anywhere else self._region()
-        agreeing = any(self._agrees(near, shared) for near in region if near != self._counterpart)
+        agreeing = any(self._agrees(near, shared) for near in self._region() if near != self._counterpart)
         ours, others = self._cues(NEGATIONS)
         near_claim = claiming.cues_near(claim)
         denied_nearby = any(cue.concept.kind in NEGATIONS for cue in near_claim)
@@ -107,8 +106,6 @@ class Attributes:
             "polarity, of a weak word": shared[0].concept.kind in ("plain", "site", "quantity"),
             "polarity, other head": not head,
             "polarity, agrees nearby": agreeing,
-            "polarity, in a summary": self._anywhere
-            and (self._view.reading.conversation or self._other.reading.conversation),
             "polarity, in speech": denying.reading.conversation
             and claiming.reading.conversation
             and denial.head.concept.kind not in CLINICAL,

@@ -10,6 +10,7 @@ from clinfid.assess.rules.kinship import Kinship
 from clinfid.assess.rules.order import reversals
 from clinfid.assess.rules.pairing import Pairing
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
+from clinfid.assess.rules.stances import contradiction
 from clinfid.assess.rules.swaps import find_swaps
 from clinfid.assess.rules.view import View
 from clinfid.assess.rules.witness import Witness
@@ -18,6 +19,7 @@ from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit
 from clinfid.model.verdicts import Ambiguity, Difference, combined
 from clinfid.text.lexicon import Lexicon
+from clinfid.text.vocabulary import Vocabulary
 
 _DECISIVE = ("value", "unit", "side", "action")
 Finding = tuple[bool, Unit | None, tuple[Difference, ...]]
@@ -62,6 +64,7 @@ class Comparison:
                 self._record("order", cue, turned, {"order turned": 1}, *units)
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
         if anywhere:
+            self._compare_stances(lexicon.words)
             self._compare_gist(ours, theirs)
             self._compare_gist(theirs, ours)
         else:
@@ -69,7 +72,7 @@ class Comparison:
                 for one in residue:
                     if one not in pairing.paired and one not in pairing.explained and one.term not in accounted:
                         self._leftover(view, one)
-        self._link_flips()
+            self._link_flips()
 
     def finding(self, unit: Unit) -> Finding:
         differences = self._differences.get(unit, ())
@@ -108,6 +111,16 @@ class Comparison:
                 message = "Without punctuation, the negation may or may not reach this far."
                 self.ambiguities.append(Ambiguity(message, unit.span, theirs.span))
         return accounted
+
+    def _compare_stances(self, words: Vocabulary) -> None:
+        for unit in self._output.reading.counted:
+            if found := contradiction(self._source, unit, words):
+                for opposed in found.opposed[:1]:
+                    self._record(
+                        "polarity", opposed.cue or opposed.head, unit.cue or unit.head, found.grounds, opposed, unit
+                    )
+                if not found.opposed:
+                    self._record("wording", None, unit.head, found.grounds, unit)
 
     def _compare_gist(self, view: View, other: View) -> None:
         gist = Gist(view, other)

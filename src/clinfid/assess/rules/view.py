@@ -111,6 +111,11 @@ class View:
         before, after = bisect_left(self.starts, term.start) - 1, bisect_left(self.starts, term.end)
         return _word(terms[before] if before >= 0 else None), _word(terms[after] if after < len(terms) else None)
 
+    def terms_before(self, unit: Unit, count: int) -> tuple[Term, ...]:
+        """Within the sentence."""
+        end = bisect_left(self.starts, unit.terms[0].start)
+        return self.reading.terms[max(self.reading.sentences[unit.sentence][0], end - count) : end]
+
     def terms_after(self, term: Term) -> tuple[Term, ...]:
         after = bisect_left(self.starts, term.end)
         return self.reading.terms[after : after + 4 * WINDOW]
