@@ -180,6 +180,6 @@ class Binder:
             advice = "; if it is there in other words, add them as 'quote'" if slips[0] is unit.head else ""
             return f"the source does not state “{words(slips[0], part.wording)}”{nearest}{advice}"
         same = [one for one in self._holders.nearest(unit) if offered(unit.head, atoms(one))]
-        if same and all(one.polarity != unit.polarity for one in same):
+        if same and all(one.polarity != unit.polarity and one.certainty != "asked" for one in same):
             return f"the source states “{same[0].span.text}” as {same[0].polarity}"
         return ""

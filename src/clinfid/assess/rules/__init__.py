@@ -1,5 +1,6 @@
 """The built-in assessor. It looks for each unit's evidence in the other text, in both directions."""
 
+import math
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from clinfid.assess import ENGINE, Assessor
 from clinfid.assess.rules.comparison import Comparison, Finding
 from clinfid.model.protocol import Requirement, Specification
+from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit
 from clinfid.model.verdicts import Assessment, Difference, Support, Verdict, combined
 from clinfid.specify.conditions import Holders, atoms, missing, offered, states
@@ -16,6 +18,7 @@ from clinfid.text.lexicon import Lexicon
 PASSAGES = 4
 """How many of the likeliest sentences a requirement in other words than the source's is compared with."""
 _BOUND_TO_A_THING = ("owner", "value", "unit", "side")
+_OF_THE_WHOLE = ("polarity", "certainty", "person")
 
 
 class Rules(Assessor):
@@ -32,9 +35,6 @@ class _Judge:
     def __init__(self, specification: Specification, output: Reading, lexicon: Lexicon) -> None:
         self._protocol, self._output, self._lexicon = specification.protocol, output, lexicon
         self._source, self._matching = specification.source, self._protocol.matching
-        if any(requirement.written for requirement in specification.requirements):
-            # What a clinician asked for may not be lost, however little its words weigh. So every difference is seen.
-            self._matching = replace(self._matching, report_from=0.0)
         self.comparison = Comparison(specification.source, output, lexicon, self._matching)
 
     @cached_property
@@ -50,7 +50,7 @@ class _Judge:
         if requirement.wording:
             finding = self._as_worded(requirement, requirement.wording)
         else:
-            finding = self._under_protocol(self.comparison.finding(unit), unit, requirement)
+            finding = self._required(self.comparison.finding(unit), requirement)
         if written and not finding[0] and not any(d.attribute in _BOUND_TO_A_THING for d in finding[2]):
             same = next((one for one in self._holders.nearest(written) if states(one, written)), None)
             finding = (True, same, ()) if same else self._by_its_quote(requirement, finding)
@@ -66,7 +66,7 @@ class _Judge:
             return True, kept[0][1], ()
         unsure = 0.99 * self._protocol.matching.firm_from
         if not kept and all(d.reference and not offered(d.reference, self._in_source) for d in differences):
-            share = 1 - (1 - min(unsure, combined(differences))) ** (1 / max(1, len(differences)))
+            share = _each(min(unsure, combined(differences)), len(differences))
             return False, evidence, tuple(replace(difference, evidence=share) for difference in differences)
         return finding
 
@@ -74,7 +74,11 @@ class _Judge:
     def _in_source(self) -> frozenset[str]:
         return frozenset().union(*map(atoms, self._source.units))
 
-    def _under_protocol(self, finding: Finding, unit: Unit | None, requirement: Requirement | None = None) -> Finding:
+    @cached_property
+    def _in_output(self) -> frozenset[str]:
+        return frozenset().union(*map(atoms, self._output.units))
+
+    def _under_protocol(self, finding: Finding, unit: Unit | None, waived: frozenset[Term] = frozenset()) -> Finding:
         holds, evidence, differences = finding
         if holds:
             return finding
@@ -82,11 +86,26 @@ class _Judge:
             difference
             for difference in differences
             if not allowed(difference, unit, self._protocol, self._lexicon)
-            and not (requirement and _waived(difference, requirement, evidence))
+            and (difference.reference not in waived or difference.attribute in _OF_THE_WHOLE)
         )
-        lost = bool(requirement and requirement.written and kept and evidence is None)
-        holds = not kept or (not lost and combined(kept) < self._protocol.matching.report_from)
+        holds = not kept or combined(kept) < self._matching.report_from
         return holds, evidence, () if holds else kept
+
+    def _required(self, found: Finding, requirement: Requirement) -> Finding:
+        """The rules forgive the loss of what weighs little. What was asked for by name may not be lost unseen."""
+        unit, waived = requirement.unit, requirement.waived
+        finding = self._under_protocol(found, unit, waived)
+        if not finding[0] or not (requirement.written or waived):
+            return finding
+        tolerated = {difference.reference for difference in found[2] if difference.output}
+        lost = [term for term in missing(unit, self._in_output) if term not in waived and term not in tolerated]
+        if unit.head not in lost or (found[0] and found[1]):
+            freely = requirement.written and self._matching.reach == "document"
+            lost = [term for term in lost if freely and (term.quantity or term is unit.side)]
+        if not lost:
+            return finding
+        evidence = _each(max(self._matching.report_from, combined(found[2])), len(lost))
+        return False, finding[1], tuple(Difference("wording", term, None, evidence) for term in lost)
 
     def _as_worded(self, requirement: Requirement, wording: Reading) -> Finding:
         unit, findings = requirement.unit, []
@@ -95,7 +114,7 @@ class _Judge:
             passage, originals = self._passage(sentence)
             holds, evidence, differences = Comparison(wording, passage, self._lexicon, self._matching).finding(unit)
             finding = (holds, originals[evidence] if evidence else None, differences)
-            findings.append(self._under_protocol(finding, unit, requirement))
+            findings.append(self._required(finding, requirement))
         # A passage about something else may share a dose or a site, and must neither satisfy nor be blamed.
         about = [f for f in findings if f[1] and offered(unit.head, atoms(f[1]))]
         about = about or [f for f in findings if f[1] and (f[0] or any(d.output for d in f[2]))][:1]
@@ -122,8 +141,6 @@ class _Judge:
         return replace(output, terms=output.terms[start:end], units=tuple(originals), sentences=sentences), originals
 
 
-def _waived(difference: Difference, requirement: Requirement, evidence: Unit | None) -> bool:
-    """A waived term may stand for the whole unit in a difference of polarity, certainty or person."""
-    if difference.reference not in requirement.waived:
-        return False
-    return evidence is None or difference.attribute not in ("polarity", "certainty", "person")
+def _each(evidence: float, differences: int) -> float:
+    """The evidence of each of several differences that together have this much."""
+    return 1 - math.pow(1 - evidence, 1 / max(1, differences))
