@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from clinfid.cli import options
+from clinfid.cli import inputs, options
 from clinfid.model.faults import located
 from clinfid.pipeline import Scorer
 from clinfid.read.cases import Text, read_texts
@@ -14,6 +14,7 @@ from clinfid.report import records
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("path", type=Path, metavar="FILE|CASES", help="a text, a folder, or a table with a text column")
     options.add_reading(parser)
+    inputs.add_choices(parser)
     options.add_format(parser)
 
 
@@ -30,7 +31,7 @@ def _record(text: Text, scorer: Scorer) -> records.Record:
 
 def run(given: Namespace) -> int:
     scorer = Scorer(lang=given.lang, terms=given.terms)
-    texts = list(read_texts(given.path, given.encoding))
+    texts = list(read_texts(given.path, given.encoding, inputs.choices(given)))
     found = [_record(text, scorer) for text in options.with_progress(texts, len(texts), "Reading")]
     if given.format == "jsonl":
         records.write_json_lines(found, sys.stdout)

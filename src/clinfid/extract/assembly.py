@@ -40,12 +40,8 @@ def assemble(
     for phrase in phrases:
         own = [terms[place] for place in phrase.places]
         clause += not punctuated or not _same_clause(terms, phrase)
-        listed = (
-            phrase.opener in ("and", "or", "comma", "with", "next")
-            and bool(units)
-            and units[-1].head.concept.kind == "finding"
-        )
-        if not punctuated or not listed or terms[phrase.places[0] - 1].concept.kind == "verb":
+        lead_in = terms[max(0, phrase.places[0] - 3) : phrase.places[0]]
+        if not punctuated or phrase.opener in ("but", "pause") or any(words.has(t.word, "patient") for t in lead_in):
             person = None
         person = _person(terms, phrase, words) or person
         sides = _sides(own)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 Grounds = dict[str, float]
 WEIGHTS = Path(__file__).with_name("evidence.toml")
-FLOORS = {"changed in a copied passage": 0.35, "dangerous and gone": 0.55}
+FLOORS = {"changed in a copied passage": 0.35, "gone with its sentence": 0.35, "dangerous and gone": 0.55}
 """Reported whatever the weights say: nothing is invisible, and a missed critical error is the worst fault."""
 
 

@@ -7,7 +7,7 @@ from clinfid.assess.rules.view import View, share_stated
 from clinfid.model.terms import CLINICAL, Term
 from clinfid.model.units import Unit
 
-PASSAGE = 9
+PASSAGE = 5
 """How many units on either side of a mention belong to the same exchange."""
 MAX_MENTIONS = 12
 
@@ -30,11 +30,13 @@ class Gist:
             self._passages[place] = other.around(place).union(*other.atoms[near.start : near.stop])
         return self._passages[place]
 
-    def _best_passage(self, terms: list[Term]) -> frozenset[str]:
+    def _places(self, terms: list[Term]) -> list[int]:
         atoms = {atom for term in terms for reading in term.concept.readings for atom in reading}
-        places = {place for atom in atoms for place in self._other.holders.get(atom, ())[:MAX_MENTIONS]}
+        return sorted({place for atom in atoms for place in self._other.holders.get(atom, ())[:MAX_MENTIONS]})
+
+    def _best_passage(self, terms: list[Term]) -> frozenset[str]:
         return min(
-            map(self._passage, sorted(places)), key=lambda passage: _missing(terms, passage), default=frozenset()
+            map(self._passage, self._places(terms)), key=lambda passage: _missing(terms, passage), default=frozenset()
         )
 
     def observe(self, place: int) -> tuple[Term, Grounds] | None:
@@ -58,6 +60,9 @@ class Gist:
         return worst, {
             "gist": 1,
             "gist, missing from its passage": _missing(terms, passage),
+            "gist, words apart": min(
+                (_missing(terms, self._other.atoms[near]) for near in self._places(terms)), default=1.0
+            ),
             "gist, missing altogether": _missing(terms, everything),
             "gist, sentence missing": self._sentences[window],
             "gist, weightiest word gone": worst.concept.weight * gone,

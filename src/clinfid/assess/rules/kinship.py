@@ -61,6 +61,9 @@ class Kinship:
         if len(digits) == 1 and {ours.shape, theirs.shape} == {"single", "ratio"} and (one.spoken or other.spoken):
             # "Twenty forty" is 2040 or 20/40.
             return True
+        short, full = sorted(digits, key=len) if len(digits) == 2 else ("", "")
+        if not ours.unit and not theirs.unit and len(short) == 2 and full in (f"19{short}", f"20{short}"):
+            return True
         if len(ours.values) != 1 or len(theirs.values) != 1 or ours.unit == theirs.unit or ours.values == theirs.values:
             return False
         for first, second in ((ours, theirs), (theirs, ours)):

@@ -181,6 +181,10 @@ class Witness:
             ),
             "alone, sentence lost": self._sentence_lost(view, residue.place),
             "alone, nothing in return": min(1.0, 3 * self._unanswered[view]),
+            "gone with its sentence": gone
+            and self._unanswered[view] > 0.2
+            and self._sentence_lost(view, residue.place) > 0.5
+            and lost >= len(stated),
             "alone, weighty": weighty,
             "alone, weighty and gone for nothing": weighty and not clutter,
             "alone, a second of its kind": taken
