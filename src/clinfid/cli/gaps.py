@@ -1,40 +1,105 @@
 """clinfid gaps"""
 
+import io
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
-from clinfid.cli import options
+from clinfid.cli import inputs, options, scoring
+from clinfid.cli.score import UNDECIDED
 from clinfid.gap_pipeline import GapFinder
-from clinfid.read.cases import read_texts
+from clinfid.gaps.detector import Components
+from clinfid.model.faults import InputError
+from clinfid.read.atomic import check_target, write_text
+from clinfid.read.cases import Text, read_texts
 from clinfid.report import records
 from clinfid.report.gaps import gap_record, gap_rows, gap_summary, show_gaps
+
+LLM_OPTIONS = {name: purpose for name, purpose in scoring.LLM_OPTIONS.items() if name != "mode"}
+
+
+def add_detector(parser: ArgumentParser) -> None:
+    """How texts are read and judged, here and in a study."""
+    options.add_reading(parser)
+    parser.add_argument("--section", default="", help="for text under no heading and rows that name none")
+    parser.add_argument("--rules", type=Path, metavar="FILE", help="your hospital's required slots and words, TOML")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="a classifier that `clinfid gaps --fit` wrote")
+    group = parser.add_argument_group("a language model as the detector")
+    for name, purpose in LLM_OPTIONS.items():
+        group.add_argument(f"--llm-{name}", metavar=name.upper(), help=purpose)
+    inputs.add_choices(parser)
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "path", type=Path, metavar="FILE|CASES", help="a record, a folder, or a table with a text column"
     )
-    options.add_reading(parser)
     options.add_format(parser)
-    parser.add_argument("--section", default="", help="for text under no heading and rows that name none")
-    parser.add_argument("--rules", type=Path, metavar="FILE", help="your hospital's required slots and words, TOML")
     parser.add_argument("--all", action="store_true", help="show the tolerated sentences too")
+    parser.add_argument("--fit", type=Path, metavar="MODEL", help="fit a classifier to the table's label column")
+    add_detector(parser)
+
+
+def finder(given: Namespace, components: Components | None = None) -> GapFinder:
+    llm = {name: value for name in LLM_OPTIONS if (value := getattr(given, f"llm_{name}")) is not None}
+    return GapFinder(given.lang, given.terms, given.rules, given.model, llm, components)
+
+
+def texts(given: Namespace) -> list[Text]:
+    read = read_texts(given.path, given.encoding, inputs.choices(given))
+    return [text if text.section or not given.section else replace(text, section=given.section) for text in read]
+
+
+def sources(given: Namespace) -> list[Path | None]:
+    return [given.path, given.rules, given.model, *given.terms]
+
+
+def _fit(given: Namespace) -> int:
+    from clinfid.study import need_statistics
+
+    need_statistics()
+    if given.model or given.llm_url:
+        raise InputError("--fit starts from the rules; leave out --model and --llm-url")
+    check_target(given.fit, sources(given))
+
+    from clinfid.report.gap_study import figure
+    from clinfid.study.gap_fit import fit
+    from clinfid.study.gap_labels import read_labelled
+
+    model, check = fit(finder(given), read_labelled(texts(given), given.path))
+    records.write_json(msgspec.to_builtins(model), written := io.StringIO())
+    write_text(given.fit, written.getvalue(), sources(given))
+    if given.format == "text":
+        print(f"Fitted {given.fit} to {check['sentences']} sentences. On those left out, in {check['folds']} folds:")
+        for name in ("rules", "fitted"):
+            print(
+                f"  {name:6}  κ {figure(check[name]['kappa'])}, over six labels {figure(check[name]['kappa_labels'])}"
+            )
+    else:
+        (records.write_csv if given.format == "csv" else records.write_json_lines)([check], sys.stdout)
+    return 0
 
 
 def run(given: Namespace) -> int:
-    finder = GapFinder(given.lang, given.terms, given.rules)
-    texts = [replace(text, section=text.section or given.section) for text in read_texts(given.path, given.encoding)]
-    results = [finder.find(text) for text in options.with_progress(texts, len(texts), "Reading")]
+    if given.fit:
+        return _fit(given)
+    detector, read = finder(given), texts(given)
+    results = list(options.with_progress(detector.find(read), len(read), "Reading"))
     if given.format == "jsonl":
         records.write_json_lines(map(gap_record, results), sys.stdout)
     elif given.format == "json":
-        head = {"format": records.FORMAT, "signature": "", "summary": gap_summary(results)}
+        head = {"format": records.FORMAT, "signature": detector.signature, "summary": gap_summary(results)}
         records.write_json(head | {"cases": list(map(gap_record, results))}, sys.stdout)
     elif given.format == "csv":
         records.write_csv([row for result in results for row in gap_rows(result)], sys.stdout)
     else:
-        show_gaps(options.console(), results, "", given.all)
-    return 0
+        show_gaps(options.console(), results, detector.signature, given.all)
+    undecided = [result for result in results if result.undecided]
+    if undecided:
+        print(
+            f"clinfid: {len(undecided)} of {len(results)} records undecided. {undecided[0].undecided}", file=sys.stderr
+        )
+    return UNDECIDED if undecided else 0

@@ -38,8 +38,8 @@ class Evidence(Struct, frozen=True):
     statement: Statement
     lacks: list[Lack]
     telegraphic: bool
-    follows: bool
-    """Whether its paragraph has an earlier sentence."""
+    earlier: tuple[Statement, ...]
+    """The nearest sentences before it in its paragraph."""
 
 
 class Detector:
@@ -73,7 +73,7 @@ class Detector:
                 lacks += self._values(statement, earlier, order)
             if not any(lack.antecedent for lack in lacks) and (more := self._recovery.continuation(statement, earlier)):
                 lacks.append(more)
-            yield Evidence(statement, lacks, is_telegraphic(statement, self._rules, order), bool(earlier))
+            yield Evidence(statement, lacks, is_telegraphic(statement, self._rules, order), tuple(earlier))
             earlier.append(statement)
 
     def _statement(self, text: str, start: int, end: int, section: str, in_context: bool) -> Statement:

@@ -93,9 +93,9 @@ class OrderRules:
         complete = statement.has("dose") and statement.has("route") and statement.has("schedule")
         if only and (dosed or adjusted or doses) and (adjusted or statement.has("anaphor") or not complete):
             yield Lack("ENC", "entity", "order", about, self._scores["order"], only[0].antecedent([only[1]]))
-        elif statement.beside(about, "clause", "test", "substance") and not statement.has("route"):
-            return
-        elif statement.section not in self._orders.sections and not doses:
+        elif (statement.beside(about, "clause", "test", "substance") and not statement.has("route")) or (
+            statement.section not in self._orders.sections and not doses
+        ):
             return
         elif dosed or (adjusted and any(other.has("drug") for other in earlier)):
             yield Lack("ENC", "entity", "order", about, self._scores["order"])

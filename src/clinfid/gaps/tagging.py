@@ -16,7 +16,6 @@ from clinfid.text.lexicon import RARE_ZIPF, Lexicon
 from clinfid.text.tokens import UNSPACED
 from clinfid.text.vocabulary import CACHED_WORDS
 
-
 _CLAUSE_END = re.compile(r"[；;，→]|(?<!\d),|,(?!\d)")
 _BLANK_PAUSE = re.compile(rf"(?<=[{UNSPACED})）+]) (?=[{UNSPACED}])|(?<=[)）]) |→|(?<=[{UNSPACED}]),")
 NORMAL = "state:normal"
@@ -112,7 +111,9 @@ class Tagger:
         if kind in CLINICAL and not self._dictionary:
             return frozenset({"unknown"})
         tags = {kind, concept.axis, f"{concept.axis}:{concept.value}"} if concept.axis else {kind}
-        if "unlisted" in concept.marks and self._words.zipf(word) < RARE_ZIPF:
+        if "unlisted" not in concept.marks:
+            tags.add("listed")
+        elif self._words.zipf(word) < RARE_ZIPF:
             tags.add("rare")
         if kind == "site" and "paired" in concept.marks:
             tags.add("paired")
@@ -127,7 +128,7 @@ class Tagger:
         found = self._implied(tags)
         if kind in CONTENT and kind != "drug":
             found |= self._phrases.by_parts(word)
-        if kind in _FROM_NAME and "unlisted" not in concept.marks:
+        if kind in _FROM_NAME and "listed" in tags:
             named = self._names.of_name(concept.value)
             found |= {tag for tag in named if not tag.startswith("region_")} if kind == "test" else named
         return found

@@ -190,7 +190,8 @@ def _is_generic(name: Mention, statement: Statement) -> bool:
 def _is_orphan(unit: Mention, statement: Statement) -> bool:
     before = statement.folded[: unit.start].rstrip(" +x×*-")
     counted = before[-1:].isdigit() and not any(name.end == len(before) for name in statement.all(*_NAMES))
-    if counted or statement.beside(unit, "word", "heading_unit", "term", "corrupted"):
+    in_name = any(term.start < unit.start or term.end > unit.end for term in statement.beside(unit, "word", "term"))
+    if counted or in_name or statement.beside(unit, "word", "heading_unit", "corrupted"):
         return False
     spelled = (m for m in statement.all("quantity") if m.start < unit.start <= m.end + 1)
     return not any(spelled) and not any(

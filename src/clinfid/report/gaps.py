@@ -28,6 +28,7 @@ def gap_rows(result: GapResult) -> Iterator[Record]:
         row = {"id": result.id, "lang": result.lang} | msgspec.structs.asdict(sentence)
         del row["gaps"], row["recovered"]
         row |= {"missing": " ".join(sentence.missing), "antecedent": " | ".join(_antecedents(sentence))}
+        row["undecided"] = result.undecided
         yield row | {name: cell for name, cell in result.columns.items() if name not in row}
 
 
