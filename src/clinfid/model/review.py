@@ -24,7 +24,11 @@ Ruling = Literal["error", "rejected", "equivalent", "withdrawn"]
 """`equivalent` rejects an error because the two wordings mean the same. `withdrawn` takes a ruling back."""
 
 
-class Mark(Struct, frozen=True, tag="mark"):
+class _Act(Struct, frozen=True, tag_field="kind"):
+    """Something that a rater does."""
+
+
+class Mark(_Act, frozen=True, tag="mark"):
     """A rater's ruling on one of the machine's errors, or on a place that the rater selected."""
 
     name: str
@@ -39,18 +43,18 @@ class Mark(Struct, frozen=True, tag="mark"):
     note: str = ""
 
 
-class Answer(Struct, frozen=True, tag="answer"):
+class Answer(_Act, frozen=True, tag="answer"):
     question: Question
     value: int
 
 
-class Finished(Struct, frozen=True, tag="finished"):
+class Finished(_Act, frozen=True, tag="finished"):
     """The rater has read the whole case, so whatever has no mark is no error."""
 
     finished: bool = True
 
 
-class Correction(Struct, frozen=True, tag="correction"):
+class Correction(_Act, frozen=True, tag="correction"):
     """The output as the rater would sign it."""
 
     validated: str
@@ -60,7 +64,7 @@ class Correction(Struct, frozen=True, tag="correction"):
     edits: Ratio | None = None
 
 
-class GapLabel(Struct, frozen=True, tag="gap"):
+class GapLabel(_Act, frozen=True, tag="gap"):
     """The label of one sentence of the output."""
 
     sentence: Span
@@ -70,14 +74,14 @@ class GapLabel(Struct, frozen=True, tag="gap"):
     """The gap detector's label, whether or not the rater was shown it."""
 
 
-class Specified(Struct, frozen=True, tag="specification"):
+class Specified(_Act, frozen=True, tag="specification"):
     """A specification of a case's source. It holds for every system, so its decision names none."""
 
     written: WrittenSpecification
     frozen: bool = False
 
 
-class Opened(Struct, frozen=True, tag="opened"):
+class Opened(_Act, frozen=True, tag="opened"):
     """The rater was shown the output, and so can no longer specify its source."""
 
 
