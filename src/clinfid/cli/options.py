@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 LONG_WORK = 5
+UNFOLDED = 10_000
 
 
 def add_reading(parser: ArgumentParser) -> None:
@@ -25,10 +26,12 @@ def add_format(parser: ArgumentParser, formats: Sequence[str] = ("text", "json",
     parser.add_argument("--format", choices=formats, default=formats[0])
 
 
-def console() -> "Console":
+def console(stderr: bool = False, wide: bool = False) -> "Console":
+    """With `wide`, tables that go to a file or a pipe are not folded to the width of a terminal."""
     from rich.console import Console
 
-    return Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    width = UNFOLDED if wide and not (sys.stderr if stderr else sys.stdout).isatty() else None
+    return Console(stderr=stderr, width=width, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterable[Item]:

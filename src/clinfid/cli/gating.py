@@ -1,0 +1,79 @@
+"""The arguments of the release gate, and the settings of pyproject.toml that stand in for them."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from clinfid.model.faults import InputError
+from clinfid.read.atomic import write_text
+from clinfid.runs.gate import Decision, Gate, Gatekeeper, limits
+from clinfid.runs.settings import nearest_pyproject, read_settings
+
+_SCORING = ("lang", "protocol", "spec", "terms")
+
+
+def _limit(text: str) -> tuple[str, str]:
+    score, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"write SCORE=VALUE, such as cp=0.95, not {text!r}")
+    return score.strip(), value
+
+
+def configure(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("release gate", "Exit 1 unless the run meets these.")
+    add = group.add_argument
+    add("--max-critical", type=int, metavar="N", help="allow so many critical errors; with --baseline, new ones")
+    add("--min", type=_limit, action="append", default=[], metavar="SCORE=VALUE", help="such as cp=0.95; repeatable")
+    add("--max", type=_limit, action="append", default=[], metavar="SCORE=VALUE", help="such as ccer_100=0.5")
+    add("--baseline", type=Path, metavar="RUN", help="fail only on critical errors that this run did not have")
+    add("--baseline-system", metavar="NAME", help="which system, if the baseline holds several")
+    add("--waivers", type=Path, metavar="FILE", help="a table of accepted errors: error, reason, until")
+    add("--junit", type=Path, metavar="FILE", help="write the checks as JUnit XML")
+    add("--markdown", type=Path, metavar="FILE", help="write the checks and scores as Markdown")
+    add("--quote", action="store_true", help="put patients' words into the JUnit and Markdown files")
+    add("--quiet", action="store_true", help="print only the decision, without patients' words")
+    add("--config", type=Path, metavar="FILE", help="read [tool.clinfid] here (default: the nearest pyproject.toml)")
+    add("--no-gate", action="store_true", help="ignore the gate in that file, as when saving a new baseline")
+
+
+def apply_settings(given: Namespace) -> None:
+    """Fills in what the command line left out."""
+    path = given.config or nearest_pyproject()
+    settings = read_settings(path) if path else None
+    if settings is None:
+        if given.config:
+            raise InputError(f"{path} has no [tool.clinfid] table")
+        return
+    print(f"clinfid: settings from {path}", file=sys.stderr)
+    given.config = path
+    for name, value in asdict(settings).items():
+        if not hasattr(given, name) or (given.no_gate and name not in _SCORING):
+            continue
+        if isinstance(value, dict):
+            setattr(given, name, [*value.items(), *getattr(given, name)])
+        elif getattr(given, name) in (None, []):
+            setattr(given, name, value)
+
+
+def gatekeeper(given: Namespace) -> Gatekeeper | None:
+    bounds = (*limits("min", dict(given.min)), *limits("max", dict(given.max)))
+    gate = Gate(given.max_critical, bounds, given.baseline, given.baseline_system, given.waivers)
+    if gate != Gate():
+        return Gatekeeper(gate)
+    if given.junit or given.markdown:
+        raise InputError(
+            "--junit and --markdown report a gate; set one with --max-critical, --min, --max or --baseline"
+        )
+    return None
+
+
+def announce(given: Namespace, decision: Decision) -> None:
+    from clinfid.report import gate
+
+    for path, render in ((given.junit, gate.as_junit), (given.markdown, gate.as_markdown)):
+        if path:
+            write_text(path, render(decision, given.quote))
+    text = gate.as_text(decision, not given.quiet, None if given.all else gate.LISTED)
+    print(text, file=sys.stdout if given.format == "text" else sys.stderr)

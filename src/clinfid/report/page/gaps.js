@@ -1,0 +1,149 @@
+// The report of gap sentences.
+
+const isGap = (sentence) => DATA.gap_labels.includes(sentence.label);
+const slotNames = (sentence) => sentence.missing.map((slot) => t(`slot.${slot}`)).join(", ");
+
+function matching(record, { label, slot, section }) {
+  return record.sentences.filter(
+    (s) =>
+      (label ? s.label === label : isGap(s)) &&
+      (!slot || s.missing.includes(slot)) &&
+      (!section || s.section === section),
+  );
+}
+
+function marked(record, sentence) {
+  const words = [...sentence.gaps, ...sentence.recovered].map(({ about }) => [
+    about.start - sentence.start,
+    about.end - sentence.start,
+  ]);
+  return h(
+    "bdi",
+    { lang: LOCALES[record.lang] },
+    emphasised(cutter(sentence.text), [0, sentence.end - sentence.start], words),
+  );
+}
+
+function recordSummary(record) {
+  const flagged = record.sentences.filter(isGap).length;
+  const [first] = matching(record, chosen.filters);
+  return [
+    h("span.risk", h("b", chance(record.score)), h("small", t("gap.chance"))),
+    h("span.name", h("b", h("bdi", record.id))),
+    first ? h("span.preview", marked(record, first)) : h("span.preview.muted", t("gap.none")),
+    h(
+      "span.counts",
+      flagged > 0 && h("span.tag.critical", `▲ ${t("gap.count", { n: flagged })}`),
+      record.undecided && h("span.tag.undecided", `? ${t("level.undecided")}`),
+    ),
+  ];
+}
+
+function recordBody(record, filters) {
+  const listed = matching(record, filters);
+  const body = h("div.body");
+  const select = (index) => {
+    for (const node of body.querySelectorAll("[data-findings]"))
+      node.classList.toggle("active", node.dataset.findings === `${index}`);
+    body.querySelector("mark.active").scrollIntoView({ block: "nearest" });
+  };
+  const text = record.sentences.map((sentence, i) => {
+    const index = listed.indexOf(sentence);
+    const attributes = { "data-findings": index, "data-numbers": index + 1, onclick: () => select(index) };
+    return [
+      sentence.section && sentence.section !== record.sentences[i - 1]?.section && h("h4", sentence.section),
+      index < 0 ? sentence.text : h(`mark.${isGap(sentence) ? "critical" : "ambiguous"}`, attributes, sentence.text),
+      " ",
+    ];
+  });
+  const rows = listed.map((sentence, index) =>
+    h(
+      "tr",
+      { "data-findings": index, onclick: () => select(index) },
+      h("td", h("button.number", { "aria-label": t("locate", { n: index + 1 }) }, index + 1)),
+      h(
+        "th",
+        { scope: "row" },
+        explained(t(`label.${sentence.label}`), `${sentence.label} · ${chance(sentence.score)}`),
+      ),
+      h("td", marked(record, sentence)),
+      h("td", slotNames(sentence)),
+      h(
+        "td",
+        h("bdi", { lang: LOCALES[record.lang] }, sentence.question),
+        sentence.recovered.map(
+          ({ antecedent }) => antecedent && h("small", t("gap.supplied", { words: antecedent.text })),
+        ),
+      ),
+    ),
+  );
+  const header = ["", t("filter.label"), t("gap.sentence"), t("filter.slot"), t("gap.question")];
+  return fill(body, {}, [
+    record.undecided && h("p.note", { lang: "en" }, record.undecided),
+    h("div.panes", h("div.pane", { tabindex: 0, lang: LOCALES[record.lang] }, text)),
+    rows.length > 0 && table("findings", header, rows),
+  ]);
+}
+
+function countChart(title, counts, name, kind, filter) {
+  const most = Math.max(1, ...Object.values(counts));
+  const rows = Object.entries(counts).map(([key, count]) =>
+    row(
+      link(name(key), () => browser.show("", { [filter]: key })),
+      [bar([[kind(key), count / most]], number(count))],
+    ),
+  );
+  return rows.length > 0 && h("figure", table("bars", [t(title), t("gap.sentences")], rows));
+}
+
+function recordList() {
+  const sections = distinct(DATA.records.flatMap((record) => record.sentences.map((sentence) => sentence.section)));
+  return browser({
+    items: DATA.records,
+    total: DATA.total,
+    filters: () => ({
+      label: Object.keys(DATA.by_label)
+        .filter((label) => DATA.by_label[label])
+        .map((label) => [label, t(`label.${label}`)]),
+      slot: Object.keys(DATA.by_slot).map((slot) => [slot, t(`slot.${slot}`)]),
+      section: sections.map((section) => [section, section]),
+    }),
+    keeps: (record, filters) => !Object.values(filters).some(Boolean) || matching(record, filters).length > 0,
+    haystack: (record) => [record.id, ...record.sentences.map((sentence) => sentence.text)].join("\n"),
+    summary: recordSummary,
+    body: recordBody,
+  });
+}
+
+start(
+  "title.gaps",
+  () => t("gap.records", { n: DATA.total }),
+  () => {
+    const gaps = sum(DATA.gap_labels.map((label) => DATA.by_label[label]));
+    const tiles = [
+      tile(t("of", { n: DATA.with_gap, all: DATA.total }), t("gap.affected"), gaps ? "alarm" : ""),
+      tile(t("of", { n: gaps, all: sum(Object.values(DATA.by_label)) }), t("gap.flagged"), gaps ? "alarm" : ""),
+      DATA.undecided > 0 && tile(number(DATA.undecided), t("level.undecided")),
+    ];
+    const charts = [
+      countChart(
+        "filter.label",
+        DATA.by_label,
+        (label) => t(`label.${label}`),
+        (label) => (isGap({ label }) ? "solid" : "hatched"),
+        "label",
+      ),
+      countChart(
+        "filter.slot",
+        DATA.by_slot,
+        (slot) => t(`slot.${slot}`),
+        () => "solid",
+        "slot",
+      ),
+    ];
+    return [
+      ["brief", [h("p", t("gap.intro")), h("div.tiles", tiles), h("div.beside", charts)]],
+      ["records", DATA.total > 0 && recordList()],
+    ];
+  },
+);

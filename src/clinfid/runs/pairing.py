@@ -1,0 +1,112 @@
+"""When two results may be set side by side, and when two errors are the same one."""
+
+import hashlib
+from collections.abc import Hashable, Iterator, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from clinfid.metrics.words import words
+from clinfid.model.faults import InputError
+from clinfid.model.results import Change, Error
+from clinfid.model.terms import Span
+from clinfid.runs.store import Run, Scored
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def yardstick(scored: Scored) -> str:
+    """Equal for two results that were judged against the same requirements."""
+    case, result = scored.case, scored.result
+    return _digest(case.reference, case.context, result.lang, result.specification)[:16]
+
+
+def check_signatures(signatures: dict[str, str]) -> None:
+    """Refuses runs, given by name, that were not scored in the same way."""
+    (first, expected), *others = signatures.items()
+    for name, signature in others:
+        if signature != expected:
+            ours, theirs = expected.split("|"), signature.split("|")
+            differing = [
+                ", ".join(field for field in one if field not in other) or "none of that"
+                for one, other in ((ours, theirs), (theirs, ours))
+            ]
+            raise InputError(
+                f"runs under different specifications do not compare: {first} has {differing[0]} and {name} has "
+                f"{differing[1]}. Score both in the same way; `clinfid report RUN --cases FILE` gives back the texts"
+            )
+
+
+class Corpus:
+    """The cases of several runs, with a name of its own for each system. Each pass reads the files again."""
+
+    def __init__(self, runs: Sequence[Run]):
+        check_signatures({str(run.path): run.header.signature for run in runs})
+        self.header = runs[0].header
+        self._runs = runs
+        held: list[dict[str, set[str]]] = [{} for _ in runs]
+        for run, systems in zip(runs, held, strict=True):
+            for scored in run:
+                systems.setdefault(scored.result.system, set()).add(scored.result.id)
+            if not systems:
+                raise InputError(f"{run.path} holds no case")
+        self._ids = [ids for systems in held for ids in systems.values()]
+        self._dropped: set[str] = set()
+        stems = [run.path.stem for run in runs]
+        if len(set(stems)) < len(stems):
+            stems = [f"{number}:{stem}" for number, stem in enumerate(stems, 1)]
+        wanted = [system or stem for stem, systems in zip(stems, held, strict=True) for system in systems]
+        self._names = [
+            {s: f"{stem}/{s}" if wanted.count(s) > 1 and s else s or stem for s in systems}
+            for stem, systems in zip(stems, held, strict=True)
+        ]
+
+    def keep_common(self) -> None:
+        """From here on, only the cases that every system has."""
+        common = set.intersection(*self._ids)
+        if not common:
+            raise InputError("the systems have no case in common; are the ids the same?")
+        self._dropped = set.union(*self._ids) - common
+
+    @property
+    def left_out(self) -> int:
+        return len(self._dropped)
+
+    def __iter__(self) -> Iterator[Scored]:
+        for run, names in zip(self._runs, self._names, strict=True):
+            for scored in (scored for scored in run if scored.result.id not in self._dropped):
+                name = names[scored.result.system]
+                yield Scored(replace(scored.case, system=name), replace(scored.result, system=name))
+
+
+def _place(span: Span | None) -> tuple[int, ...]:
+    return (span.start, span.end) if span else ()
+
+
+def _said(span: Span | None) -> str:
+    """Outputs shift and are restyled between releases, so their words count and their offsets do not."""
+    if span is None:
+        return ""
+    # Signs and decimal points are no style: "-2" and "2" are two different wrong values.
+    return "".join(span.text.casefold().split()) if any(map(str.isdigit, span.text)) else " ".join(words(span.text))
+
+
+def _change(change: Change) -> tuple[str, str, tuple[int, ...], str]:
+    return change.type, change.attribute, _place(change.reference), _said(change.output)
+
+
+def traits(error: Error) -> frozenset[Hashable]:
+    """What an error consists of. One whose traits another has too is no worse than that other."""
+    where = _place(error.reference) or _said(error.output)
+    return frozenset([(error.type, where), *map(_change, error.changes)])
+
+
+def error_id(scored: Scored, error: Error) -> str:
+    """A name that lasts while the case, its reference and the error stay the same, whatever the system is called.
+
+    The whole reference is hashed in, so the name cannot be turned back into the changed words by guessing.
+    """
+    digest = _digest(scored.result.id, scored.case.reference, sorted(map(repr, traits(error))))
+    return f"{error.type}-{digest[:10]}"

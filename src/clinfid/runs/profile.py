@@ -1,0 +1,139 @@
+"""The reporting profile of one system: its scores with intervals, whole and by slice."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from msgspec import Struct
+
+from clinfid.metrics.intervals import RESAMPLES, Estimate, bootstrap, estimates, upper_bound
+from clinfid.metrics.resampling import Matrix
+from clinfid.metrics.scores import add, compute
+from clinfid.model.faults import InputError
+from clinfid.model.measures import measured
+from clinfid.model.results import Result, Tally
+from clinfid.runs.pairing import yardstick
+from clinfid.runs.store import Scored
+
+MAX_SLICES = 200
+NO_VALUE = "(none)"
+_OWN_COLUMNS = ("lang", "group", "system", "id")
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """The little that statistics need of a case, so that a large run fits in memory."""
+
+    id: str
+    system: str
+    lang: str
+    group: tuple[bool, str]
+    """What is resampled: the case's group, or the case itself if it names none."""
+    slice: str | None
+    yardstick: str
+    counts: Tally
+    firm_critical: int
+    stages: tuple[tuple[str, bool], ...]
+    """The stage of each error that has one, and whether it is critical."""
+
+    @property
+    def critical(self) -> int:
+        return sum(self.counts.output.critical.values())
+
+
+class Bound(Struct, frozen=True):
+    """What seeing no critical error rules out, with 95% confidence."""
+
+    ccer_100: float
+    """Takes units to be independent."""
+    groups: float
+    """The share of patients or visits that could still hold one. Assumes nothing about units."""
+
+
+class Profile(Struct, frozen=True):
+    system: str
+    groups: int
+    cases_with_critical: int
+    firm_critical: int
+    scores: dict[str, Estimate]
+    """By the names of MEASURES. A score that cannot be computed is left out."""
+    bound: Bound | None
+    stages: dict[str, tuple[int, int]]
+    """All errors and critical errors, by stage."""
+    counts: Tally
+
+
+def slice_of(result: Result, by: str) -> str | None:
+    """The case's value in a column, or None if it has no such column."""
+    column = by.strip().lower()
+    if column not in _OWN_COLUMNS and column not in result.columns:
+        return None
+    cell = getattr(result, column) if column in _OWN_COLUMNS else result.columns[column]
+    return ("" if cell is None else str(cell).strip()) or NO_VALUE
+
+
+def read_entries(cases: Iterable[Scored], by: str | None = None) -> list[Entry]:
+    entries, columns = [], dict.fromkeys(_OWN_COLUMNS)
+    for scored in cases:
+        result = scored.result
+        columns |= dict.fromkeys(result.columns)
+        entries.append(
+            Entry(
+                result.id,
+                result.system,
+                result.lang,
+                (result.group is None, result.group or result.id),
+                slice_of(result, by) if by else None,
+                yardstick(scored),
+                result.counts,
+                sum(error.critical and not error.needs_review for error in result.errors),
+                tuple((error.stage, error.critical) for error in (*result.errors, *result.repaired) if error.stage),
+            )
+        )
+    values = {entry.slice for entry in entries}
+    if by and values == {None}:
+        raise InputError(f"--by: no case has a column {by!r}; choose from {', '.join(columns)}")
+    if len(values) > MAX_SLICES:
+        raise InputError(f"--by: {by!r} has {len(values)} values, and the limit is {MAX_SLICES}")
+    return entries
+
+
+class Sample:
+    """One system's cases, pooled and resampled."""
+
+    def __init__(self, system: str, entries: Sequence[Entry], resamples: int = RESAMPLES):
+        self.system, self.entries = system, entries
+        grouped = defaultdict(list)
+        for entry in entries:
+            grouped[entry.group].append(entry.counts)
+        # Sorted, so that the order of the rows changes nothing and two systems' groups line up.
+        self.groups: list[list[Tally]] = [grouped[group] for group in sorted(grouped)]
+        self.total = reduce(add, (entry.counts for entry in entries), Tally())
+        self.values = measured(compute(self.total))
+        self.draws: Matrix = bootstrap(self.groups, self.total, resamples)
+
+    def profile(self) -> Profile:
+        scores, bound = estimates(self.values, self.draws), None
+        affected = sum(entry.critical > 0 for entry in self.entries)
+        counts = self.total.output
+        if counts.reference_units and not affected and not counts.undecided:
+            judged = sum(any(tally.output.reference_units for tally in group) for group in self.groups)
+            bound = Bound(100 * upper_bound(counts.reference_units), upper_bound(judged))
+            scores["ccer_100"] = Estimate(0.0, 0.0, bound.ccer_100)
+        seen = Counter(stage for entry in self.entries for stage in entry.stages)
+        stages = {
+            stage: (seen[stage, True] + seen[stage, False], seen[stage, True])
+            for stage in (("inherited", "introduced", "repaired") if self.total.transcript else ())
+        }
+        firm = sum(entry.firm_critical for entry in self.entries)
+        return Profile(self.system, len(self.groups), affected, firm, scores, bound, stages, self.total)
+
+
+def slices(entries: Sequence[Entry], systems: Sequence[str]) -> dict[str, list[Profile]]:
+    """Each system's profile in each slice, in the order of `systems`."""
+    parts: defaultdict[str, defaultdict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    for entry in entries:
+        parts[entry.slice or NO_VALUE][entry.system].append(entry)
+    return {
+        value: [Sample(system, part[system], RESAMPLES // 2).profile() for system in systems if system in part]
+        for value, part in sorted(parts.items())
+    }
