@@ -19,7 +19,9 @@ from clinfid.text.vocabulary import Vocabulary
 
 LONGEST_HEADING = 48
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
-_BULLET = re.compile(r"[\s#*•·\-]*(?:[(（]?(?:\d{1,2}|[一二三四五六七八九十])(?:[)）、．]|\.(?!\d))\s*)?")
+_BULLET = re.compile(
+    r"[\s#*•·\-]*(?:[(（]?(?:\d{1,2}|[一二三四五六七八九十])(?:[)）、．]|\.(?!\d)|\.(?=\d+\.\d+%))\s*)?"
+)
 _HEADING = re.compile(rf"[【\[]?([^:：】\]。]{{1,{LONGEST_HEADING}}}?)\**(?:[】\]][:：]?|[:：](?!\d\d)\**)\s*")
 _END = re.compile(rf"[。！]+[”’）)]*|[.!?]+(?:[)\"”]*(?=\s)|(?<!\d\.)(?=[{UNSPACED}]))")
 _LAST_WORD = re.compile(r"[\w.]*$")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from clinfid.gaps.recovery import Recovery
+from clinfid.gaps.recovery import only
 from clinfid.gaps.statements import Lack, Mention, Statement
 from clinfid.gaps.tables import Rules
 from clinfid.model.gaps import Slot
@@ -66,12 +66,11 @@ class OrderRules:
             ongoing = statement.has("action:start", "adjusting", "schedule") and not statement.has("given")
             missing = missing if ongoing else [slot for slot in missing if slot == "unit"]
             score = self._scores["order_in_narrative" if not sketched else "drug_mentioned"]
-        elif sketched and statement.beside(drug, "clause", "action:continue", "hypothetical", "hedge", "counselling"):
+        elif sketched and _is_only_mentioned(drug, statement):
             score = self._scores["drug_mentioned"]
         if "drug_class" in drug.tags and "entity" in self._slots and (formal or missing):
-            only = Recovery.only([e for e in earlier if not e.has("drug_class")], "drug")
-            if only:
-                yield Lack("ENC", "entity", "order", drug, score, only[0].antecedent([only[1]]))
+            if antecedent := only([other for other in earlier if not other.has("drug_class")], "drug"):
+                yield Lack("ENC", "entity", "order", drug, score, antecedent)
                 return
             yield Lack("ENC", "entity", "drug_class", drug, score)
         told = [(e, m) for e in earlier for m in e.all("drug") if m.key == drug.key and e.has("dose", "schedule")]
@@ -80,28 +79,35 @@ class OrderRules:
             yield Lack("ENC", slot, "order", drug, score, told[-1][0].antecedent([told[-1][1]]) if supplied else None)
 
     def _unnamed(self, statement: Statement, earlier: Sequence[Statement]) -> Iterator[Lack]:
-        doses = statement.all("dose")
         marks = statement.all("dose", "route", "schedule") or statement.all("adjusting")
         if "entity" not in self._slots or not marks or statement.has("withheld", "treatment"):
             return
+        doses, score = statement.all("dose"), self._scores["order"]
         potent = statement.all("in_mass", "in_activity", "in_tablets", "in_puffs", "in_drops")
-        dosed = bool(potent) or (statement.has("route") and statement.has("schedule", "dose"))
-        tested = any(statement.beside(word, "clause", "test", "procedure") for word in statement.all("adjusting"))
-        adjusted = statement.has("adjusting") and not tested
-        only = Recovery.only(earlier, "drug")
         about = (potent or doses or marks)[0]
-        complete = statement.has("dose") and statement.has("route") and statement.has("schedule")
-        if only and (dosed or adjusted or doses) and (adjusted or statement.has("anaphor") or not complete):
-            yield Lack("ENC", "entity", "order", about, self._scores["order"], only[0].antecedent([only[1]]))
-        elif (statement.beside(about, "clause", "test", "substance") and not statement.has("route")) or (
-            statement.section not in self._orders.sections and not doses
-        ):
+        dosed = potent or (statement.has("route") and statement.has("schedule", "dose"))
+        changes = statement.all("adjusting")
+        adjusted = changes and not any(statement.beside(word, "clause", "test", "procedure") for word in changes)
+        # A full order that lacks only its name is for another drug than the one before it.
+        complete = all(map(statement.has, _STATED_BY.values())) and not statement.has("anaphor")
+        if (adjusted or ((dosed or doses) and not complete)) and (antecedent := only(earlier, "drug")):
+            yield Lack("ENC", "entity", "order", about, score, antecedent)
             return
-        elif dosed or (adjusted and any(other.has("drug") for other in earlier)):
-            yield Lack("ENC", "entity", "order", about, self._scores["order"])
-            for slot in self._missing(statement, Mention(0, 0, frozenset()), 0, len(statement.text)):
-                if not adjusted:
-                    yield Lack("ENC", slot, "order", about, self._scores["order"])
+        is_result = statement.beside(about, "clause", "test", "substance") and not statement.has("route")
+        if is_result or not (doses or statement.section in self._orders.sections):
+            return
+        if dosed or (adjusted and any(other.has("drug") for other in earlier)):
+            rest = [] if adjusted else self._missing(statement, Mention(0, 0, frozenset()), 0, len(statement.text))
+            yield Lack("ENC", "entity", "order", about, score)
+            yield from (Lack("ENC", slot, "order", about, score) for slot in rest)
+
+
+def _is_only_mentioned(drug: Mention, statement: Statement) -> bool:
+    """A plan also discusses drugs, in sentences that order nothing."""
+    discussed = statement.section == "plan" and statement.has("grammar_word") and not statement.has("ordering")
+    return discussed or bool(
+        statement.beside(drug, "clause", "action:continue", "hypothetical", "hedge", "counselling")
+    )
 
 
 def _names(statement: Statement) -> list[Mention]:

@@ -75,9 +75,9 @@ class Phrases:
         """The classes of a lexicon concept, by its first form, so that every synonym has them too."""
         folded = self._words.tokenize.fold(name)
         found = self.by_parts(folded)
-        for start, end, tags in self.find(name, folded):
-            if end - start == len(name):
-                found |= tags
-            elif self._words.space or end - start > 1:
-                found |= {tag for tag in tags if not tag.startswith(MASK)}
+        hits = [hit for hit in self.find(name, folded) if self._words.space or hit[1] - hit[0] > 1 or len(name) == 1]
+        for start, end, tags in hits:
+            masks = {tag for first, last, outer in hits if first <= start and end <= last for tag in outer}
+            kept = {tag for tag in tags if MASK + tag not in masks}
+            found |= kept if end - start == len(name) else {tag for tag in kept if not tag.startswith(MASK)}
         return found

@@ -23,9 +23,10 @@ class Recovery:
         if need.slot == "site":
             return self._place(about, statement, earlier, need.met_by)
         for other in reversed(earlier):
-            if (need.slot in ("duration", "nature") or other.stated(*need.when)) and (
-                found := other.stated(*need.met_by)
-            ):
+            # A rash may first have been told as "papules"; a duration serves the whole paragraph.
+            reworded = need.slot == "nature" and about.of("lesion") and other.stated("lesion")
+            same = need.slot == "duration" or reworded or other.stated(*need.when)
+            if same and (found := other.stated(*need.met_by)):
                 return other.antecedent(found[:1])
         return None
 
@@ -39,7 +40,7 @@ class Recovery:
             places = [place for place in other.all(*tags) if _is_affected(place, other)]
             if places and not (own and theirs and own.isdisjoint(theirs)):
                 found.append((other, places))
-        same = [pair for pair in found if about.key and any(m.key == about.key for m in pair[0].stated("term"))]
+        same = [pair for pair in found if about.key in pair[0].keys("term")]
         candidates = (same or found)[-NEAREST:]
         if not candidates or self._are_several(candidates, statement, "side" in tags and len(tags) == 1):
             return None
@@ -48,11 +49,9 @@ class Recovery:
 
     def _are_several(self, candidates: Found, statement: Statement, by_side: bool) -> bool:
         sides = {side.key for other, _ in candidates for side in other.all("side") if _is_affected(side, other)}
-        # What is done to a patient with findings on both sides is done to one of them.
-        told = {m.key for other, _ in candidates for m in other.stated("finding")}
-        single = statement.has("one_side", "operation", "device") or any(
-            m.key not in told for m in statement.stated("lesion")
-        )
+        # After findings on both sides, a new lesion or an operation is on one of them.
+        told = {key for other, _ in candidates for key in other.keys("finding")}
+        single = statement.has("one_side", "operation", "device") or not statement.keys("lesion") <= told
         if {"side:left", "side:right"} <= sides or (by_side and "side:both" in sides and single):
             return True
         if by_side:
@@ -74,17 +73,15 @@ class Recovery:
         places = [place for place in last.stated("site", "site_part", "sided") if _is_affected(place, last)]
         topic = places or last.stated("finding", "drug", "test", "device", "procedure")
         about = self._goes_on(statement, last, bool(places)) if topic else None
-        return (
-            Lack("REC", "site" if places else "entity", "continuation", about, 0, last.antecedent(topic[:1]))
-            if about
-            else None
-        )
+        if about is None:
+            return None
+        return Lack("REC", "site" if places else "entity", "continuation", about, 0, last.antecedent(topic[:1]))
 
     def _goes_on(self, statement: Statement, last: Statement, placed: bool) -> Mention | None:
         if pointing := statement.all("anaphor"):
             return pointing[0]
         heads = statement.stated("finding", "procedure", "device", "lesion")
-        keys = {mention.key for mention in last.stated("finding", "device", "procedure", "lesion")} - {""}
+        keys = last.keys("finding", "device", "procedure", "lesion")
         opening = [m for m in statement.stated("progress", "radiating", "episode") if m.clause == 0]
         if keys and opening and not any(head.clause == 0 and "finding" in head.tags for head in heads):
             return opening[0]
@@ -99,21 +96,15 @@ class Recovery:
         elsewhere = not own <= theirs if own else bool(sites)
         worked_on = ("procedure", "device") if last.has("side") else ()
         details = statement.stated("abnormal", "local", "paired", *worked_on)
-        if (
-            details
-            and not elsewhere
-            and last.stated("abnormal", "operation", *worked_on)
-            and not statement.has("systemic")
-        ):
-            return details[0]
-        return None
+        local = not elsewhere and not statement.has("systemic") and last.stated("abnormal", "operation", *worked_on)
+        return details[0] if details and local else None
 
-    @staticmethod
-    def only(earlier: Sequence[Statement], *tags: str) -> tuple[Statement, Mention] | None:
-        """The one thing of a kind that the nearest sentences name."""
-        found = [(other, m) for other in earlier for m in other.stated(*tags) if m.key and "solvent" not in m.tags]
-        nearest = [pair for pair in found if pair[0] in earlier[-NEAREST:]] or found
-        return nearest[-1] if len({mention.key for _, mention in nearest}) == 1 else None
+
+def only(earlier: Sequence[Statement], *tags: str) -> Antecedent | None:
+    """The one thing of a kind that the nearest sentences name."""
+    found = [(other, m) for other in earlier for m in other.stated(*tags) if m.key and not m.of("solvent")]
+    nearest = [pair for pair in found if pair[0] in earlier[-NEAREST:]] or found
+    return nearest[-1][0].antecedent([nearest[-1][1]]) if len({m.key for _, m in nearest}) == 1 else None
 
 
 def _is_affected(place: Mention, statement: Statement) -> bool:

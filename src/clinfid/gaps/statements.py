@@ -9,6 +9,9 @@ from clinfid.model.gaps import Antecedent, Label, Slot
 from clinfid.model.terms import Quantity
 
 
+_CLOSING = " \t.!；,、…:-"
+
+
 class Mention(Struct, eq=False, gc=False):
     start: int
     end: int
@@ -18,6 +21,9 @@ class Mention(Struct, eq=False, gc=False):
     quantity: Quantity | None = None
     negated: bool = False
     clause: int = 0
+
+    def of(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
 
     def overlaps(self, other: "Mention") -> bool:
         return self.start < other.end and other.start < self.end
@@ -31,11 +37,13 @@ class Mention(Struct, eq=False, gc=False):
 class Statement:
     """Offsets of its mentions count from the sentence's start."""
 
-    __slots__ = ("folded", "in_context", "mentions", "offset", "section", "tags", "text")
+    __slots__ = ("end", "folded", "in_context", "mentions", "offset", "section", "tags", "text")
 
     def __init__(self, text: str, folded: str, mentions: list[Mention], section: str) -> None:
         self.text, self.folded, self.mentions, self.section = text, folded, mentions, section
         self.offset, self.in_context = 0, False
+        self.end = len(folded.rstrip(_CLOSING))
+        """Where its last word ends."""
         self.tags = frozenset[str]().union(*(mention.tags for mention in mentions))
 
     def has(self, *tags: str) -> bool:
@@ -53,6 +61,15 @@ class Statement:
 
     def beside(self, mention: Mention, reach: Reach, *tags: str) -> list[Mention]:
         return [other for other in self.all(*tags) if mention.reaches(other, reach)]
+
+    def tags_at(self, mention: Mention) -> frozenset[str]:
+        """The classes of everything that is written at one place."""
+        return frozenset[str]().union(
+            *(m.tags for m in self.mentions if m.start < mention.end and mention.start < m.end)
+        )
+
+    def keys(self, *tags: str) -> set[str]:
+        return {mention.key for mention in self.stated(*tags) if mention.key}
 
     def whole(self) -> Mention:
         return Mention(0, len(self.text), frozenset())

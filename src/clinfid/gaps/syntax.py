@@ -10,41 +10,46 @@ _NOUNS = ("site", "device", "drug", "substance", "side", "lesion")
 _VERBS = ("procedure", "finite", "progress", "trend", "action", "preposition", "route")
 _SUBJECTS = ("test", "vital", "analyte", "site", "patient", "subject")
 _WORDS = frozenset({"term", "plain", "unknown", "contrast", "quantity", "finite", "negation", "predicate"})
-_TRAILING = " \t.。!;；,，、…:-"
 
 
 def breaks(statement: Statement, rules: Rules) -> Iterator[Lack]:
-    def lack(rule: str, about: Mention) -> Lack:
-        return Lack("SYN", None, rule, about, rules.scores[rule])
+    for rule, about in (*_open_ends(statement, rules), *_missing_parts(statement)):
+        yield Lack("SYN", None, rule, about, rules.scores[rule])
 
-    folded = statement.folded
-    end = len(folded.rstrip(_TRAILING))
-    whole = statement.whole()
+
+def _open_ends(statement: Statement, rules: Rules) -> Iterator[tuple[str, Mention]]:
+    folded, end = statement.folded, statement.end
+    terse = statement.section in rules.terse_sections
     for word in statement.all("dangling", "needs_object"):
-        if _is_own_word(word, statement):
-            if (
-                word.end == end
-                and folded[end:].strip() != ":"
-                and not ("open_time" in word.tags and statement.section in rules.terse_sections)
-            ):
-                yield lack("broken_off", word)
-            elif "needs_object" in word.tags and folded[word.end : word.end + 2].strip()[:1] in (",", "；"):
-                yield lack("broken_clause", word)
+        if word.end == end:
+            introduces = folded[end:].strip() == ":"
+            if not introduces and not (terse and word.of("open_time")) and _is_own_word(word, statement):
+                yield "broken_off", word
+        elif word.of("needs_object") and folded[word.end :].lstrip()[:1] in ",；" and _is_own_word(word, statement):
+            yield "broken_clause", word
     if folded.endswith((",", "、", "…", "...", "-")) or folded.count("(") > folded.count(")"):
-        yield lack("unclosed", whole)
+        yield "unclosed", statement.whole()
+    if end == len(folded) and statement.has("grammar_word"):
+        # These verbs may close a sentence, but then its author closes it with a stop.
+        for verb in statement.all("transitive"):
+            if verb.end == end and not statement.within(verb.start - 6, verb.start, "passive"):
+                yield "broken_clause", verb
+        if statement.has("patient") and statement.mentions[-1].clause:
+            yield "unpunctuated", statement.whole()
+
+
+def _missing_parts(statement: Statement) -> Iterator[tuple[str, Mention]]:
+    end = statement.end
     for word in statement.all("subordinator"):
         if _lacks_main_clause(word, statement, end):
-            yield lack("no_main_clause", word)
+            yield "no_main_clause", word
     for marker in statement.all("object_marker"):
         closes = any(noun.end == end for noun in statement.all(*_NOUNS))
         if closes and not statement.within(marker.end, end, *_VERBS) and _is_own_word(marker, statement):
-            yield lack("no_verb", marker)
-    if end == len(folded) and statement.has("patient") and statement.mentions[-1].clause:
-        yield lack("unpunctuated", whole)
+            yield "no_verb", marker
     subjects = statement.within(0, 1, "subject")
     if subjects and not statement.has("finite") and len(statement.mentions) > 3:
-        told = [m for m in statement.all("predicate") if m.start >= subjects[0].end]
-        yield lack("no_verb" if not told else "maybe_no_verb", whole)
+        yield "maybe_no_verb" if statement.within(subjects[0].end, end, "predicate") else "no_verb", statement.whole()
 
 
 def _is_own_word(word: Mention, statement: Statement) -> bool:
@@ -74,7 +79,10 @@ def _lacks_main_clause(word: Mention, statement: Statement, end: int) -> bool:
     openers = [m for m in firsts if m.start == min(o.start for o in firsts if o.clause == m.clause)]
     dependent = {m.clause for m in openers if not m.tags.isdisjoint(("and", "or", "subordinator", "dependent"))}
     # A main clause that stops after its subject is none.
-    stated = {m.clause for m in firsts if m.tags & _WORDS and not statement.beside(m, "word", *_SUBJECTS)}
+    stops = any(noun.end == end for noun in statement.all(*_SUBJECTS))
+    stated = {
+        m.clause for m in firsts if not stops or (m.tags & _WORDS and not statement.beside(m, "word", *_SUBJECTS))
+    }
     return stated <= dependent
 
 
