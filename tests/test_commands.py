@@ -167,4 +167,4 @@ def test_a_language_is_only_a_folder(table, pytestconfig):
     cases = table({"lang": "eo", "reference": "Sen febro. Kisto en la maldekstra reno, du centimetroj.", "output": "Febro. Dekstra rena kisto, 20 mm."})
     folder = pytestconfig.rootpath / "tests/fixtures/languages"
     result = json.loads(run_apart("score", cases, "--format", "jsonl", CLINFID_LANGUAGES=str(folder)))
-    assert [error["type"] for error in result["errors"]] == ["POL", "LAT"]
+    assert sorted(error["type"] for error in result["errors"]) == ["LAT", "POL"]

@@ -86,8 +86,8 @@ def test_a_fact_kept_and_contradicted_satisfies_its_requirement_and_is_an_error(
 def test_a_narrower_denial_fails_preservation_and_a_wider_one_fails_support():
     narrower = clinfid.score("No liver lesions.", "No cystic liver lesions.")
     wider = clinfid.score("No cystic liver lesions.", "No liver lesions.")
-    assert (narrower.cp, narrower.cpr, narrower.errors[0].type) == (0, 1, "OMI")
-    assert (wider.cp, wider.cpr, wider.errors[0].type) == (1, 0, "ADD")
+    assert (narrower.cp, narrower.cpr, narrower.errors[0].type) == (0, 1, "ADD")
+    assert (wider.cp, wider.cpr, wider.errors[0].type) == (1, 0, "OMI")
 
 
 def test_a_dropped_detail_is_still_supported():

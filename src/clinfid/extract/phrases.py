@@ -162,7 +162,7 @@ class Phrases:
             return True
         if len(last.places) >= MAX_TERMS or not kinds <= {"quantity", "contrast", "quality"} or phrase.opener == "but":
             return False
-        if any(place in negated or place in self._scopes.hedged for place in (*phrase.places, *last.places)):
+        if any(place in negated for place in (*phrase.places, *last.places)) or phrase.places[0] in self._scopes.hedged:
             return False
         dimensions = {quantity.dimension for place in last.places if (quantity := terms[place].quantity)}
         return not any((q := terms[place].quantity) and q.dimension in dimensions for place in phrase.places)

@@ -44,7 +44,7 @@ def detect(text: str, lexicon: Callable[[str], Lexicon]) -> str | None:
     if unspaced:
         return candidates[0]
     words = [token.word for token in vocabulary(candidates[0]).tokenize(sample) if token.word.isalpha()]
-    words = [word for word in words if len(word) > 1]
+    words = [word for word in words if len(word) > 1 and word not in vocabulary(candidates[0]).measures]
     if not words:
         return None
     # General frequencies settle most texts; the lexicons, which take longer to load, settle terse clinical ones.

@@ -49,9 +49,13 @@ def settle_marks(text: str, terms: list[Term], words: Vocabulary) -> tuple[list[
             term = replace(term, concept=concepts.GRAMMAR["pause"])
         elif word in (":", "]") and index and words.has(terms[index - 1].word, "speaker"):
             speaker = terms[index - 1]
-            if text[max(0, speaker.start - 2) : speaker.start].strip(" [") in ("", "\n", ".", "?"):
+            if text[max(0, speaker.start - 4) : speaker.start].rstrip(" [*")[-1:] in "\n.?。？":
                 tags += 1
-                while settled and settled[-1].start >= speaker.start - 1:
+                while (
+                    settled
+                    and settled[-1].start >= speaker.start - 1
+                    and settled[-1].concept.kind not in ("stop", "question")
+                ):
                     settled.pop()
                 term = replace(term, concept=concepts.GRAMMAR["stop"])
         settled.append(term)

@@ -80,7 +80,9 @@ class Lexicon:
             return Meaning(tuple(concepts.as_written(c, surface) for c in self._unlisted(word)))
         stated = [entry for entry in entries if entry.kind != "light"] or entries
         senses = [self._sense(entry, word, surface) for entry in stated]
-        first = senses[0]
+        # Whatever a phrase means, its words are there.
+        spelt = frozenset(f"=={piece}" for piece in (word.split() if self.words.space else _pieces(word)))
+        first = tuple(replace(c, atoms=c.atoms | spelt) for c in senses[0]) if len(senses[0]) == 1 else senses[0]
         if len(stated) < len(entries):
             first = tuple(replace(c, marks=c.marks | {"implied"}) for c in first)
         others = [frozenset(c.key for c in sense if c.kind in CONTENT) for sense in senses[1:]]
@@ -95,16 +97,15 @@ class Lexicon:
 
     def _sense(self, entry: Entry, word: str, surface: frozenset[str]) -> Concepts:
         found = self._resolve(entry)
-        if len(found) == 1 and found[0].kind in CLINICAL - {"drug"} and (parts := self._parts(word)) is not None:
-            own = found[0]
-            literal = concepts.also_read_as(own, [frozenset(part.key for part in parts)])
-            atoms = literal.atoms.union(*(part.atoms for part in parts))
-            found = (replace(literal, atoms=atoms, parts=own.parts or parts),)
-        elif len(found) == 1 and found[0].kind in CLINICAL:
-            # "left to right" and "right to left" hold the same words.
-            surface = frozenset({f"={word}"})
-        elif len(found) > 1:
-            surface = frozenset({f"={word}"})
+        composed = len(found) == 1 and found[0].kind in CLINICAL - {"drug"}
+        parts = self._parts(word) if composed else ()
+        if parts:
+            own = concepts.also_read_as(found[0], [frozenset(part.key for part in parts)])
+            found = (replace(own, atoms=own.atoms.union(*(part.atoms for part in parts)), parts=own.parts or parts),)
+        found = tuple(replace(c, atoms=c.atoms | surface) for c in found) if len(found) == 1 else found
+        # Only a compound is stated by its loose words, and only if their order is free: "left to right" is not.
+        if not (composed and parts is not None and self._compound(word)):
+            surface = frozenset({f"=={word}"})
         return tuple(concepts.as_written(concept, surface) for concept in found)
 
     def read(self, written: str, whole: bool = True) -> Concepts:
@@ -280,3 +281,7 @@ class Lexicon:
         """The kind and the identifier that the open terminologies give a word."""
         kind, _, code = min(self.words.names.get(word, [b""])).decode().partition("\t")
         return (kind, code) if kind else ("", "")
+
+
+def _pieces(word: str) -> list[str]:
+    return [word[start:end] for start in range(len(word)) for end in range(start + 1, min(len(word), start + 4) + 1)]

@@ -141,7 +141,22 @@ class Comparison:
             self.ambiguities.append(Ambiguity("The reference is inaudible here.", None, view.reading.quote(term)))
         else:
             grounds = misheard((view, residue)) if spoken else self._witness.alone(view, residue)
-            self._record("wording", old, new, grounds, unit)
+            self._record("wording", old, new, grounds, self._wider_denial(unit, term) or unit)
+
+    def _wider_denial(self, unit: Unit, detail: Term) -> Unit | None:
+        """Negation turns entailment around: "no lesions" states "no cystic lesions", and is not supported by it."""
+        theirs = self._evidence.get(unit)
+        narrows = (
+            detail is not unit.head
+            and detail.concept.kind in ("quality", "contrast", "finding")
+            and detail.concept.axis != "side"
+        )
+        if narrows and theirs and theirs.counted and self._evidence.get(theirs) is unit:
+            both_deny = (
+                unit.polarity == theirs.polarity == "absent" and unit.head.concept.key == theirs.head.concept.key
+            )
+            return theirs if both_deny else None
+        return None
 
     def _faces_hole(self, place: int) -> bool:
         source = self._source

@@ -10,8 +10,17 @@ from pathlib import Path
 
 Grounds = dict[str, float]
 WEIGHTS = Path(__file__).with_name("evidence.toml")
-FLOORS = {"changed in a copied passage": 0.35, "gone with its sentence": 0.35, "dangerous and gone": 0.55}
+FLOORS = {
+    "changed in a copied passage": 0.35,
+    "gone with its sentence": 0.35,
+    "measure gone": 0.35,
+    "dangerous and gone": 0.55,
+}
 """Reported whatever the weights say: nothing is invisible, and a missed critical error is the worst fault."""
+
+
+CEILINGS = {"one unknown word": 0.75}
+"""Seen, but not interpreted: this needs review."""
 
 
 @cache
@@ -22,4 +31,5 @@ def _weights() -> Grounds:
 def weigh(grounds: Grounds) -> float:
     weights = _weights()
     chance = 1 / (1 + math.exp(-sum(weights.get(name, 0.0) * value for name, value in grounds.items())))
+    chance = min(chance, *(ceiling if name in grounds else 1 for name, ceiling in CEILINGS.items()))
     return max(chance, *(floor * (name in grounds) for name, floor in FLOORS.items()))

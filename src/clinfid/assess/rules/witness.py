@@ -26,7 +26,9 @@ def _class(concept: Concept) -> str:
 
 
 def _is_gone(residue: Residue) -> bool:
-    return residue.found == LOST and residue.missing == 1 and "implied" not in residue.term.concept.marks
+    """Lost whole, or in the part that makes it a finding: hepatitis is not hepatic."""
+    whole = residue.missing == 1 or (residue.core is not residue.term.concept and residue.core.kind == "finding")
+    return residue.found == LOST and whole and "implied" not in residue.term.concept.marks
 
 
 def _other_period(first: Quantity, second: Quantity) -> bool:
@@ -185,6 +187,9 @@ class Witness:
             and self._unanswered[view] > 0.2
             and self._sentence_lost(view, residue.place) > 0.5
             and lost >= len(stated),
+            "measure gone": gone
+            and not clutter
+            and bool(term.quantity and term.quantity.dimension not in ("", "time", "frequency")),
             "alone, weighty": weighty,
             "alone, weighty and gone for nothing": weighty and not clutter,
             "alone, a second of its kind": taken
@@ -198,7 +203,6 @@ class Witness:
             and term is unit.head,
             "changed in a copied passage": gone
             and self._reworded < VERBATIM
-            and (view.neighbours(term) in other.adjacent or clutter > 0)
             and concept.kind in CLINICAL | {"quantity", "contrast"}
             and not (reassuring and self._conventional(term)),
             "alone, letters shared": self._letters(term, view, other, residue),
@@ -307,6 +311,7 @@ class Witness:
             "changed in a copied passage": self._reworded < VERBATIM
             and (slot == 2 or any(_is_gone(r) and r.term.concept.kind in CLINICAL for r in (ours, theirs))),
             "dangerous and gone": listed and any(_is_gone(r) and r.term.concept.kind == "drug" for r in (ours, theirs)),
+            "one unknown word": "unknown" in (one.kind, other.kind),
             "pair, both gone": min(one.weight * _is_gone(ours), other.weight * _is_gone(theirs)),
             "pair, two strangers": strangers,
             "pair, nothing in common": min(
