@@ -10,7 +10,7 @@ from clinfid.model.protocol import Requirement, Specification
 from clinfid.model.results import Error, Outcome
 from clinfid.model.terms import Span
 from clinfid.model.units import Reading, Unit
-from clinfid.model.verdicts import Ambiguity, Assessment, Support, Verdict
+from clinfid.model.verdicts import Ambiguity, Assessment, Difference, Support, Verdict
 from clinfid.specify.conditions import describe, words
 from clinfid.specify.quotes import find_quote
 
@@ -67,7 +67,7 @@ class Findings:
         worded = [verdict for verdict in failed.values() if verdict.requirement.wording]
         blamed = {d.output for verdict in worded for d in verdict.differences if d.output}
         support = tuple(
-            replace(one, differences=tuple(d for d in one.differences if d not in reported and d.output not in blamed))
+            self._as_added(one, [d for d in one.differences if d not in reported and d.output not in blamed])
             for one in self.assessment.support
             if one.differences and bool(one.undecided) == undecided
         )
@@ -76,6 +76,14 @@ class Findings:
         if not worded:
             return errors
         return sorted([*errors, *map(self._error, worded)], key=lambda error: (not error.critical, error.needs_review))
+
+    def _as_added(self, support: Support, differences: list[Difference]) -> Support:
+        """A new thing that stands where an unrequired thing of another kind was left out replaces nothing."""
+        for at, one in enumerate(differences):
+            old, new = one.reference, one.output
+            if old and new is support.unit.head and one.attribute == "wording" and old.concept.kind != new.concept.kind:
+                differences[at] = replace(one, reference=None)
+        return replace(support, differences=tuple(differences))
 
     def _error(self, failed: Verdict | Support) -> Error:
         """The error of one verdict on its own."""

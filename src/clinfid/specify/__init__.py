@@ -10,6 +10,10 @@ from clinfid.model.terms import HEADS, Term
 from clinfid.model.units import Reading, Unit
 from clinfid.specify.conditions import details
 
+DECISIVE = frozenset({"dose", "frequency", "size", "result", "side", "route", "action"})
+"""A detail that stands apart is as critical as its thing only if it is one of these."""
+SUBJECT_IN_SPEECH = 0.35
+
 
 def draft(source: Reading, protocol: Protocol) -> Specification:
     requirements = []
@@ -68,8 +72,15 @@ def _in_scope(source: Reading, scope: Scope) -> Iterator[tuple[Unit, bool]]:
             yield unit, _is_critical(unit, scope)
         elif topic and unit.sentence - topic.sentence <= scope.details_within:
             given = {name for term, name in details(unit, with_anchor=True) if "implied" not in term.concept.marks}
-            if not given.isdisjoint(scope.details):
-                yield unit, _names_critical(topic, scope)
+            if not given.isdisjoint(scope.details) and not _has_own_subject(unit, source):
+                yield unit, _names_critical(topic, scope) and not given.isdisjoint(DECISIVE)
+
+
+def _has_own_subject(unit: Unit, source: Reading) -> bool:
+    """ "Plays tennis twice a week" is no detail of the drug before it. Speech wraps its details in more light words."""
+    least = SUBJECT_IN_SPEECH if source.conversation else 0.0
+    subjects = (term.concept for term in unit.of_kind("plain", "unknown"))
+    return any(concept.weight > least and "implied" not in concept.marks for concept in subjects)
 
 
 def _waived(unit: Unit, scope: Scope) -> frozenset[Term]:

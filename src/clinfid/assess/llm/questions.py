@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from clinfid.assess import UndecidedError
 from clinfid.assess.llm.endpoint import Endpoint
+from clinfid.assess.llm.passages import tokens
 from clinfid.assess.llm.replies import Facts, Judgement
 from clinfid.assess.quoted import difference, pointing_at, unit_at
 from clinfid.model.terms import HEADS, Span, Term
@@ -124,4 +125,6 @@ def _read_facts(reading: Reading, passage: Span, reply: Facts) -> list[Unit]:
 
 
 def extract(endpoint: Endpoint, reading: Reading, limit: int, passage: Span) -> list[Unit]:
+    # A model that repeats itself is stopped early, where the passage is short.
+    limit = min(limit, 100 + int(10 * tokens(passage.text)))
     return endpoint.ask("extract", {"text": passage.text}, Facts, limit, partial(_read_facts, reading, passage))

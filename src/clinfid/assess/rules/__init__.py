@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from clinfid.assess import ENGINE, Assessor
 from clinfid.assess.rules.comparison import Comparison, Finding
 from clinfid.model.protocol import Requirement, Specification
-from clinfid.model.terms import Term
+from clinfid.model.terms import CLINICAL, Term
 from clinfid.model.units import Reading, Unit
 from clinfid.model.verdicts import Assessment, Difference, Support, Verdict, combined
 from clinfid.specify.conditions import Holders, atoms, missing, offered, states
@@ -17,6 +17,8 @@ from clinfid.text.lexicon import Lexicon
 
 PASSAGES = 4
 """How many of the likeliest sentences a requirement in other words than the source's is compared with."""
+TELLING = 0.5
+"""Everyday words that weigh this much together are a fact; less is small talk."""
 _BOUND_TO_A_THING = ("owner", "value", "unit", "side")
 _OF_THE_WHOLE = ("polarity", "certainty", "person")
 
@@ -95,7 +97,10 @@ class _Judge:
         """The rules forgive the loss of what weighs little. What was asked for by name may not be lost unseen."""
         unit, waived = requirement.unit, requirement.waived
         finding = self._under_protocol(found, unit, waived)
-        if not finding[0] or not (requirement.written or waived):
+        # A summary is searched for clinical words alone, so a unit without any would count as preserved.
+        unsought = self._matching.reach == "document" and not unit.of_kind(*CLINICAL, "quantity")
+        unsought = unsought and sum(term.concept.weight for term in unit.terms) >= TELLING
+        if not finding[0] or not (requirement.written or waived or unsought):
             return finding
         tolerated = {difference.reference for difference in found[2] if difference.output}
         lost = [term for term in missing(unit, self._in_output) if term not in waived and term not in tolerated]
