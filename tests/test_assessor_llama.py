@@ -63,5 +63,4 @@ def test_the_server_takes_the_schema_and_its_replies_are_read(options, mode, tmp
     result = Scorer(protocol, "en", assessor=assessor).score(Case("Has a zorbic blemish.", "Has a flurn patch."))
     usage = assessor.usage()
     assert usage["requests"] and usage["prompt tokens"] > 100 * usage["requests"] and usage["completion tokens"]
-    print(usage, result.undecided, result.errors)
     assert all("quote" in item.message or "cut off" in item.message for item in result.undecided)
