@@ -85,6 +85,7 @@ def test_strict_cif_counts_the_facts_kept_whatever_is_added(protocol):
 def test_a_requirement_asks_for_what_it_says_and_no_more(protocol):
     source, wanted = "Takes metformin 500 mg twice daily. Asthma.", ["Metformin", "Metformin 500 mg"]
     assert verdicts(source, wanted, "Takes metformin.", protocol=protocol) == [True, False]
+    assert verdicts(source, ["Metformin twice daily"], "Takes metformin 500 mg.", protocol=protocol) == [False]
     assert verdicts(source, wanted, "Asthma.", protocol=protocol) == [False, False]
     assert verdicts(source, wanted, "Does not take metformin 500 mg.", protocol=protocol) == [False, False]
 
@@ -156,9 +157,9 @@ def test_a_draft_can_be_edited(capsys):
     draft = yaml.safe_load(Path("draft.yaml").read_bytes())
     first, conditions = draft["requirements"][0], {"polarity": "present", "dose": "500 mg", "frequency": "twice daily"}
     assert (first["anchor"], first["conditions"], first["critical"]) == ("metformin", conditions, True)
-    before = score(draft, "Metformin 500 mg.")
+    before = score(draft, "Metformin 500 mg six times daily.")
     del first["conditions"]["frequency"], draft["requirements"][1]
-    after = score(draft, "Metformin 500 mg.")
+    after = score(draft, "Metformin 500 mg six times daily.")
     assert (before.cif_strict, after.cif_strict) == (0, 1)
     assert before.signature != after.signature and before.specification != after.specification
     assert after.specification == score(draft, "Something else.").specification

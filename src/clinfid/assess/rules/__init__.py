@@ -17,6 +17,7 @@ from clinfid.text.lexicon import Lexicon
 
 PASSAGES = 4
 """How many of the likeliest sentences a requirement in other words than the source's is compared with."""
+FAINT = 0.02
 TELLING = 0.5
 """Everyday words that weigh this much together are a fact; less is small talk."""
 _BOUND_TO_A_THING = ("owner", "value", "unit", "side")
@@ -104,13 +105,27 @@ class _Judge:
             return finding
         tolerated = {difference.reference for difference in found[2] if difference.output}
         lost = [term for term in missing(unit, self._in_output) if term not in waived and term not in tolerated]
-        if unit.head not in lost or (found[0] and found[1]):
-            freely = requirement.written and self._matching.reach == "document"
-            lost = [term for term in lost if freely and (term.quantity or term is unit.side)]
-        if not lost:
+        decisive = [term for term in lost if term in (unit.head, unit.side) or term.quantity]
+        if unit.head in lost and not (found[0] and found[1]):
+            differences = [Difference("wording", term, None) for term in lost]
+        elif requirement.written and decisive:
+            differences = self._overlooked(requirement, decisive)
+        else:
+            differences = []
+        if not differences:
             return finding
-        evidence = _each(max(self._matching.report_from, combined(found[2])), len(lost))
-        return False, finding[1], tuple(Difference("wording", term, None, evidence) for term in lost)
+        evidence = _each(max(self._matching.report_from, combined(found[2])), len(differences))
+        return False, finding[1], tuple(replace(difference, evidence=evidence) for difference in differences)
+
+    def _overlooked(self, requirement: Requirement, lost: list[Term]) -> list[Difference]:
+        """The terms that the rules doubt at all, as against those that they found in other words."""
+        if requirement.wording or self._matching.reach == "document":
+            return [Difference("wording", term, None) for term in lost if term is not requirement.unit.head]
+        return [difference for difference in self._faint.finding(requirement.unit)[2] if difference.reference in lost]
+
+    @cached_property
+    def _faint(self) -> Comparison:
+        return Comparison(self._source, self._output, self._lexicon, replace(self._matching, report_from=FAINT))
 
     def _as_worded(self, requirement: Requirement, wording: Reading) -> Finding:
         unit, findings = requirement.unit, []
