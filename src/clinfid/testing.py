@@ -25,7 +25,8 @@ def assert_gate(
     baseline_system: str | None = None,
     waivers: str | Path | None = None,
     lang: str | None = None,
-    protocol: str = "transcription",
+    protocol: str | Path | None = None,
+    spec: str | Path | None = None,
     terms: Sequence[str | Path] = (),
     quote: bool = False,
 ) -> None:
@@ -37,10 +38,14 @@ def assert_gate(
     bounds = (*limits("min", at_least or {}), *limits("max", at_most or {}))
     earlier, accepted = (Path(path) if path else None for path in (baseline, waivers))
     keeper = Gatekeeper(Gate(max_critical, bounds, earlier, baseline_system, accepted))
-    scorer = Scorer(protocol, lang, terms)
+    scorer = Scorer(protocol, lang, terms, spec)
     given = read_table(Path(cases)) if isinstance(cases, str | Path) else cases
-    named = (replace(case, id=case.id or str(number)) for number, case in enumerate(given, 1))
-    decision = keeper.decide((Scored(case, scorer.score(case)) for case in named), scorer.signature)
+    listed = list(given)
+    if len(listed) > 1 or baseline:
+        # Numbered as the rows of a table without ids are.
+        listed = [replace(case, id=case.id or str(number)) for number, case in enumerate(listed, 1)]
+    listed = list(map(scorer.with_source, listed))
+    decision = keeper.decide(map(Scored, listed, scorer.score_all(listed)), scorer.signature)
     if not decision.passed:
         raise AssertionError(as_text(decision, quote))
 
@@ -53,7 +58,8 @@ def assert_faithful(
     at_least: Mapping[str, float | str] | None = None,
     at_most: Mapping[str, float | str] | None = None,
     lang: str | None = None,
-    protocol: str = "transcription",
+    protocol: str | Path | None = None,
+    spec: str | Path | None = None,
     terms: Sequence[str | Path] = (),
     quote: bool = True,
 ) -> None:
@@ -66,6 +72,7 @@ def assert_faithful(
         at_most=at_most,
         lang=lang,
         protocol=protocol,
+        spec=spec,
         terms=terms,
         quote=quote,
     )

@@ -117,11 +117,12 @@ def write_report(
     gated = {((finding.system, finding.case), finding.id): finding for finding in findings}
     blocking = {key for (key, _), finding in gated.items() if not finding.waiver}
 
-    def urgency(scored: Scored) -> tuple[bool, float, int, int]:
+    def urgency(scored: Scored) -> tuple[bool, bool, float, int, int]:
         # Risk saturates in long cases, where the count of critical errors still tells them apart.
         critical = [error for error in scored.result.errors if error.critical]
         firm = sum(not error.needs_review for error in critical)
-        return scored.key in blocking, round(min(scored.result.risk, 0.99), 2), len(critical), firm
+        unjudged = bool(scored.result.counts.output.undecided)
+        return scored.key in blocking, unjudged, round(min(scored.result.risk, 0.99), 2), len(critical), firm
 
     texts: dict[str, int] = {}
     listed = [_case(scored, comparison.by, texts, gated) for scored in heapq.nlargest(MAX_CASES, cases, key=urgency)]

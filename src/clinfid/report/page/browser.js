@@ -57,7 +57,7 @@ function browser({ items, total, filters, keeps, haystack, summary, body }) {
   const oninput = (event) => choose(event.target.value, chosen.filters);
   const search = h("input", { id: "search", type: "search", autocomplete: "off", spellcheck: "false", oninput });
   const selects = Object.entries(filters())
-    .filter(([name, options]) => options.length > 1 || chosen.filters[name])
+    .filter(([, options]) => options.length)
     .map(([name, options]) => {
       const onchange = (event) => choose(chosen.search, { ...chosen.filters, [name]: event.target.value });
       const all = [["", t("list.all")], ...options].map(([value, label]) => h("option", { value }, label));
@@ -115,5 +115,11 @@ const fold = (text) =>
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "")
     .toLowerCase();
-const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
+
+/** The options of a filter on a value that every item has; none if all have the same. */
+function choices(values, label = (value) => value) {
+  const distinct = [...new Set(values)].sort();
+  return distinct.length > 1 ? distinct.filter(Boolean).map((value) => [value, label(value)]) : [];
+}
+
 const link = (label, onclick) => h("button.link", { onclick }, label);

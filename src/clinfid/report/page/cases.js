@@ -42,6 +42,7 @@ function caseSummary(one) {
       : h("span.preview.muted", t("no_change")),
     h(
       "span.counts",
+      one.findings.some(({ doubt }) => doubt === "undecided") && h("span.tag", `? ${t("level.undecided")}`),
       critical > 0 && h("span.tag.critical", `▲ ${t("count.critical", { n: critical })}`),
       errors.length > critical && h("span.tag.other", `● ${t("count.other", { n: errors.length - critical })}`),
     ),
@@ -173,7 +174,7 @@ function caseList() {
     items: DATA.cases,
     total: sum(SYSTEMS.map((profile) => profile.counts.cases)),
     filters: () => ({
-      system: distinct(DATA.cases.map((one) => one.system)).map((system) => [system, system]),
+      system: choices(DATA.cases.map((one) => one.system)),
       level: Object.keys(LEVELS)
         .filter((level) => findings.some(LEVELS[level]))
         .map((level) => [level, t(`level.${level}`)]),
@@ -182,8 +183,8 @@ function caseList() {
         stage,
         t(`stage.${stage}.name`),
       ]),
-      slice: distinct(DATA.cases.map((one) => one.slice)).map((value) => [value, value]),
-      lang: COMPARISON.languages.map((code) => [code, DATA.labels[code]?.name ?? code]),
+      slice: choices(DATA.cases.map((one) => one.slice)),
+      lang: choices(COMPARISON.languages, (code) => DATA.labels[code]?.name ?? code),
     }),
     keeps: (one, filters) =>
       ["system", "slice", "lang"].every((name) => !filters[name] || one[name] === filters[name]) &&

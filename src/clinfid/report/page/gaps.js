@@ -97,7 +97,7 @@ function countChart(title, counts, name, kind, filter) {
 }
 
 function recordList() {
-  const sections = distinct(DATA.records.flatMap((record) => record.sentences.map((sentence) => sentence.section)));
+  const sections = choices(DATA.records.flatMap((record) => record.sentences.map((sentence) => sentence.section)));
   return browser({
     items: DATA.records,
     total: DATA.total,
@@ -106,7 +106,7 @@ function recordList() {
         .filter((label) => DATA.by_label[label])
         .map((label) => [label, t(`label.${label}`)]),
       slot: Object.keys(DATA.by_slot).map((slot) => [slot, t(`slot.${slot}`)]),
-      section: sections.map((section) => [section, section]),
+      section: sections,
     }),
     keeps: (record, filters) => !Object.values(filters).some(Boolean) || matching(record, filters).length > 0,
     haystack: (record) => [record.id, ...record.sentences.map((sentence) => sentence.text)].join("\n"),
