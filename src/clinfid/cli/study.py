@@ -4,6 +4,9 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 
 COMMANDS = {
+    "perturb": "make variants with known answers from your documents, and show how each score responds",
+    "agreement": "measure how far clinicians agree with each other",
+    "calibrate": "measure an assessor against clinicians",
     "split": "divide a table into training, validation and test parts that share no patient",
     "gaps": "measure a gap detector against labelled sentences",
 }
