@@ -41,6 +41,8 @@ class Mark(_Act, frozen=True, tag="mark"):
     machine: int | None = None
     """The index in the result's `errors` of the error ruled on; None for a selected place."""
     note: str = ""
+    wordings: tuple[str, str] | None = None
+    """What an `equivalent` ruling holds to mean the same."""
 
 
 class Answer(_Act, frozen=True, tag="answer"):
@@ -62,6 +64,8 @@ class Correction(_Act, frozen=True, tag="correction"):
     """Time spent correcting, over all sittings."""
     corrections: Ratio | None = None
     edits: Ratio | None = None
+    signed: bool = True
+    """False for a draft that was saved on the way."""
 
 
 class GapLabel(_Act, frozen=True, tag="gap"):
@@ -72,6 +76,8 @@ class GapLabel(_Act, frozen=True, tag="gap"):
     missing: tuple[Slot, ...] = ()
     machine: Label = "OK"
     """The gap detector's label, whether or not the rater was shown it."""
+    sentences: int = 1
+    """How many the output has."""
 
 
 class Specified(_Act, frozen=True, tag="specification"):

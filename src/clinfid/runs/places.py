@@ -23,6 +23,7 @@ def overlap(one: Span | None, other: Span | None) -> float:
 
 def _likeness(one: Error | Mark, other: Error | Mark) -> float:
     if isinstance(one, Mark) and isinstance(other, Mark) and None not in (one.machine, other.machine):
+        # Rulings on the machine's errors are known by their index, even where two errors share a quote.
         return 4.0 if one.machine == other.machine else 0.0
     shared = overlap(one.reference, other.reference) + overlap(one.output, other.output)
     return shared + (one.type == other.type) if shared else 0.0

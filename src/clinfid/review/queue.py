@@ -1,0 +1,113 @@
+"""A seat's list of cases, and where each stands."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from clinfid.model.review import CaseReview, Finished
+from clinfid.review.casebook import Listed
+from clinfid.review.commands import agreed_acts
+from clinfid.review.desk import Desk, Task, is_done
+from clinfid.review.opinions import QUORUM, of_one_mind
+from clinfid.runs.store import Key
+
+Status = Literal["open", "begun", "done", "seen", "waiting", "agreed", "disputed"]
+"""`seen`: too late to specify. The last three are the adjudicator's, about the raters' work."""
+TO_DO: tuple[Status, ...] = ("open", "begun", "agreed", "disputed")
+PAGE = 40
+
+
+class Query(Struct, frozen=True):
+    show: Status | Literal["all", "to_do"] = "all"
+    search: str = ""
+    around: int | None = None
+    """The case whose page to give."""
+    page: int | None = None
+
+
+class Queue:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._standing: dict[Key, tuple[list[CaseReview], Status]] = {}
+
+    def _agreement(self, key: Key, done: dict[str, CaseReview]) -> Status:
+        """Lining up marks is too slow to repeat for every case at each keystroke."""
+        cases = list(done.values())
+        known = self._standing.get(key)
+        if not known or known[0] != cases:
+            known = self._standing[key] = cases, "agreed" if of_one_mind(done) else "disputed"
+        return known[1]
+
+    def _of_sources(self) -> list[Status]:
+        desk = self._desk
+
+        def status(case_id: str) -> Status:
+            own = desk.specified(case_id)
+            if own and own.frozen:
+                return "done"
+            return "seen" if desk.store.has_opened(desk.seat.name, case_id) else "begun" if own else "open"
+
+        return [status(one.key[1]) for one in desk.book.sources]
+
+    def statuses(self, task: Task) -> list[Status]:
+        """In the seat's order."""
+        desk = self._desk
+        if task == "specification":
+            return self._of_sources()
+        with desk.store.lock:
+            found: dict[Key, Status] = {}
+            if desk.seat.gold:
+                done: dict[Key, dict[str, CaseReview]] = {}
+                for rater in desk.colleagues:
+                    for key, case in desk.store.cases(rater).items():
+                        if is_done(task, case):
+                            done.setdefault(key, {})[rater] = case
+                ready = {key: cases for key, cases in done.items() if len(cases) >= QUORUM}
+                found = {key: self._agreement(key, ready[key]) if task == "errors" else "open" for key in ready}
+            for key, case in desk.store.cases(desk.seat.owner).items():
+                begun = {"errors": case.marks or case.answers, "correction": case.correction, "gaps": case.gaps}[task]
+                if begun or is_done(task, case):
+                    found[key] = "done" if is_done(task, case) else "begun"
+        untouched: Status = "waiting" if desk.seat.gold else "open"
+        return [found.get(one.key, untouched) for one in desk.order(task)]
+
+    def _row(self, task: Task, one: Listed, position: int, status: Status) -> dict[str, Any]:
+        row = {"number": one.number, "position": position + 1, "id": one.key[1], "status": status}
+        if self._desk.blind or task == "specification":
+            return row
+        return row | {"system": one.key[0], "risk": one.risk, "critical": one.critical, "errors": one.errors}
+
+    def page(self, task: Task, query: Query) -> dict[str, Any]:
+        """Part of the list, and the cases that the keys for previous, next and next to do lead to."""
+        order, statuses = self._desk.order(task), self.statuses(task)
+        wanted = {"all": None, "to_do": TO_DO}.get(query.show, (query.show,))
+        search = query.search.strip().casefold()
+        shown = [
+            at
+            for at, one in enumerate(order)
+            if ((not wanted or statuses[at] in wanted) and search in one.key[1].casefold())
+            or one.number == query.around
+        ]
+        here = next((index for index, at in enumerate(shown) if order[at].number == query.around), -1)
+        pages = -(-len(shown) // PAGE)
+        page = max(0, min(pages - 1, here // PAGE if query.page is None else query.page))
+        onward = shown[here + 1 :] + shown[: max(here, 0)]
+        return {
+            "rows": [self._row(task, order[at], at, statuses[at]) for at in shown[page * PAGE : (page + 1) * PAGE]],
+            "page": page,
+            "pages": pages,
+            "total": len(order),
+            "done": statuses.count("done"),
+            "agreed": statuses.count("agreed"),
+            "previous": order[shown[here - 1]].number if here > 0 else None,
+            "next": order[shown[here + 1]].number if here + 1 < len(shown) else None,
+            "to_do": next((order[at].number for at in onward if statuses[at] in TO_DO), None),
+        }
+
+    def settle(self) -> int:
+        """Enters in the gold standard every case on which the raters agree in everything."""
+        desk = self._desk
+        listed = zip(desk.order("errors"), self.statuses("errors"), strict=True)
+        keys = [one.key for one, status in listed if status == "agreed"]
+        desk.store.append(d for key in keys for d in desk.decisions(key, [*agreed_acts(desk, key), Finished()]))
+        return len(keys)

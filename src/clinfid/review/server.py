@@ -1,0 +1,137 @@
+"""The web application: its routes, and the checks that stand before them."""
+
+import logging
+import secrets
+import socket
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+from flask import Flask, Response, abort, g, request
+from waitress.server import create_server  # type: ignore[import-untyped]
+from werkzeug.exceptions import HTTPException
+
+from clinfid.model.criticality import ERROR_TYPES
+from clinfid.model.faults import InputError
+from clinfid.model.gaps import LABELS, SLOTS
+from clinfid.model.review import SCALES
+from clinfid.report.html import ASSETS, LANGUAGES
+from clinfid.review import views
+from clinfid.review.casebook import Casebook
+from clinfid.review.commands import Command, carry_out
+from clinfid.review.desk import TASKS, Desk, Task
+from clinfid.review.queue import Query, Queue
+from clinfid.review.seats import Seat
+from clinfid.runs.reviews import ReviewStore
+
+PAGE = Path(__file__).with_name("page")
+MAX_REQUEST = 8_000_000
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+_TASK = f"<any({','.join(TASKS)}):task>"
+_COMMAND: msgspec.json.Decoder[Command] = msgspec.json.Decoder(Command)
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, mimetype="application/json")
+
+
+def _labels(code: str) -> dict[str, Any]:
+    """The report's wording for types, labels and scores, with the review's own."""
+    report, own = (tomllib.loads((folder / f"{code}.toml").read_text("utf-8")) for folder in (ASSETS, PAGE))
+    return {key: report[key] for key in ("name", "notice", "type", "label", "slot", "text", "score")} | own
+
+
+def _guard(app: Flask, desks: Sequence[Desk], origins: Collection[str]) -> None:
+    hosts = {urlsplit(origin).netloc for origin in origins}
+
+    @app.before_request
+    def admit() -> None:
+        if request.headers.get("Host", "").lower() not in hosts:
+            abort(403, "this is not the address of the review")
+        if (origin := request.headers.get("Origin")) is not None and origin not in origins:
+            abort(403, "requests from other sites are refused")
+        if request.endpoint != "asset":
+            # A header and no cookie: browsers send a host's cookies to each of its ports, and with forged requests.
+            given = request.headers.get("Authorization", "").removeprefix("Bearer ").encode()
+            g.desk = next((desk for desk in desks if secrets.compare_digest(desk.seat.token.encode(), given)), None)
+            if g.desk is None:
+                abort(401, "open the link that clinfid review printed for you")
+            g.desk.store.refresh()
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        return response
+
+    for refusal in (InputError, msgspec.MsgspecError, UnicodeError):
+        app.register_error_handler(refusal, lambda fault: _json({"fault": str(fault)}, 400))
+    app.register_error_handler(HTTPException, lambda fault: _json({"fault": fault.description}, fault.code))
+
+
+def application(
+    book: Casebook, store: ReviewStore, seats: Sequence[Seat], blind: bool, origins: Collection[str]
+) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
+    desks = [Desk(book, store, seat, blind) for seat in seats]
+    queues = {desk: Queue(desk) for desk in desks}
+    assets = {path.name: path.read_bytes() for path in PAGE.iterdir() if path.suffix in _TYPES}
+    labels = {code: _labels(code) for code in LANGUAGES}
+    usual = Counter(one.lang for one in book.listed).most_common(1)[0][0]
+    _guard(app, desks, origins)
+    book.warm()
+    for queue in queues.values():
+        queue.statuses("errors")
+
+    @app.get("/")
+    @app.get("/<name>")
+    def asset(name: str = "index.html") -> Response:
+        return Response(assets.get(name) or abort(404), mimetype=_TYPES[Path(name).suffix])
+
+    @app.get("/api/session")
+    def session() -> Response:
+        who = {"name": g.desk.seat.name, "gold": g.desk.seat.gold, "blind": blind, "run": book.run.path.name}
+        lists = {"tasks": TASKS, "types": ERROR_TYPES, "gapLabels": LABELS, "slots": SLOTS, "scales": SCALES}
+        return _json(who | lists | {"labels": labels, "language": usual if usual in labels else "en"})
+
+    @app.post(f"/api/{_TASK}")
+    def listing(task: Task) -> Response:
+        return _json(queues[g.desk].page(task, msgspec.json.decode(request.get_data(), type=Query)))
+
+    @app.post(f"/api/{_TASK}/<int:number>")
+    def case(task: Task, number: int) -> Response:
+        if body := request.get_data():
+            carry_out(_COMMAND.decode(body), g.desk, number)
+        return _json(views.view(g.desk, task, number))
+
+    @app.get("/api/scores/<int:number>")
+    def scores(number: int) -> Response:
+        return _json(views.scores(g.desk, number))
+
+    @app.post("/api/settle")
+    def settle() -> Response:
+        if not g.desk.seat.gold:
+            abort(403, "only an adjudicator settles cases")
+        return _json({"settled": queues[g.desk].settle()})
+
+    return app
+
+
+def serve(app: Flask, listener: socket.socket) -> None:
+    """Until interrupted."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # Past these sizes waitress would spool patients' text to temporary files.
+    sizes = {"max_request_body_size": MAX_REQUEST, "inbuf_overflow": 2 * MAX_REQUEST, "outbuf_overflow": 2**40}
+    create_server(app, sockets=[listener], threads=8, ident="clinfid", **sizes).run()
