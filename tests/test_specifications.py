@@ -90,6 +90,18 @@ def test_a_requirement_asks_for_what_it_says_and_no_more(protocol):
     assert verdicts(source, wanted, "Does not take metformin 500 mg.", protocol=protocol) == [False, False]
 
 
+def test_a_summary_that_merely_mentions_a_thing_does_not_deny_it():
+    source = "Patient: I have no fever.\nDoctor: Take paracetamol for any pain."
+    assert verdicts(source, ["No fever"], "Afebrile.", protocol="summary") == [True]
+    assert verdicts(source, ["No fever"], "Paracetamol if feverish.", protocol="summary") == [False]
+
+
+def test_words_that_make_no_unit_are_sought_as_written():
+    source = "Asthma, as it was."
+    assert verdicts(source, ["As it was"], "Asthma is as it was.") == [True]
+    assert verdicts(source, ["As it was"], "Asthma has it washed.") == [False]
+
+
 def test_a_change_to_a_detail_that_is_not_required_is_still_an_error():
     result = score({"source": "Takes metformin 500 mg.", "requirements": ["Metformin"]}, "Takes metformin 5000 mg.")
     assert (result.cif_strict, [error.type for error in result.errors]) == (1, ["NUM"])
@@ -192,7 +204,7 @@ def test_a_corpus_is_paired_by_id(capsys):
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_a_spreadsheet_of_facts(suffix, capsys):
-    rows = [["Text", "Critical", "Notes"], *([fact, "yes" if at < 2 else "", "seen"] for at, fact in enumerate(FACTS))]
+    rows = [["Fact", "Critical", "Notes"], *([fact, "yes" if at < 2 else "", "seen"] for at, fact in enumerate(FACTS))]
     put("facts.csv", "\n".join(map(";".join, rows)))
     book = openpyxl.Workbook()
     for row in rows:
@@ -213,7 +225,7 @@ def test_a_spreadsheet_of_facts(suffix, capsys):
         ("- text: Dose: 5 mg", "line 3: mapping values are not allowed.*double quotes"),
         ("- text: [Asthma]", "line 3: 'text' needs one value"),
         ("- critical: true", "line 3: this requirement is empty"),
-        ("- the", "line 3: “the” states no fact"),
+        ("- ...", "line 3: “...” states no fact"),
         ("- quote: Astma", "line 3: the quote “Astma” is not in the source; did you mean “Asthma”?"),
         ("- anchor: Asthma\n  conditions: {sid: left}", "line 4: unknown key 'sid'; did you mean 'side'?"),
         (

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from clinfid.model.faults import InputError
 from clinfid.model.results import Case
 from clinfid.read.cases import Text, read_paths, read_table, read_texts
-from clinfid.read.choices import Choices
+from clinfid.read.choices import DEFAULT, Choices
 from clinfid.read.tables import is_table, read_rows
 
 
-def _has(column: str, path: Path, encoding: str | None, choices: Choices) -> bool:
+def has_column(column: str, path: Path, encoding: str | None, choices: Choices = DEFAULT) -> bool:
     if not is_table(path, choices):
         return False
     try:
@@ -26,7 +26,7 @@ def _has(column: str, path: Path, encoding: str | None, choices: Choices) -> boo
 def read_sources_once(path: Path, encoding: str | None, choices: Choices) -> list[Text]:
     """A table of cases serves too: its references, each once however many systems share it."""
     named = dict(choices.columns)
-    if "text" not in named and _has("reference", path, encoding, choices):
+    if "text" not in named and has_column("reference", path, encoding, choices):
         choices = replace(choices, columns=(*choices.columns, ("text", named.get("reference", "reference"))))
     sources: dict[str, Text] = {}
     for text in read_texts(path, encoding, choices):
@@ -40,8 +40,8 @@ def read_sources_once(path: Path, encoding: str | None, choices: Choices) -> lis
 def read_outputs(path: Path, stages: dict[str, Path], encoding: str | None, choices: Choices) -> Iterator[Case]:
     """Their references are empty, unless a table gives them."""
     named = dict(choices.columns)
-    if not stages and ("output" in named or _has("output", path, encoding, choices)):
-        if "reference" in named or _has("reference", path, encoding, choices):
+    if not stages and ("output" in named or has_column("output", path, encoding, choices)):
+        if "reference" in named or has_column("reference", path, encoding, choices):
             return read_table(path, encoding, choices)
         stand_in = ("reference", named.get("output", "output"))
         cases = read_table(path, encoding, replace(choices, columns=(*choices.columns, stand_in)))

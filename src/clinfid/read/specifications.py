@@ -1,6 +1,6 @@
 """Written specifications, from YAML or from a spreadsheet of facts."""
 
-from difflib import get_close_matches
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +8,13 @@ import msgspec
 
 from clinfid.model.faults import InputError, located
 from clinfid.model.written import Filed, WrittenRequirement, WrittenSpecification
+from clinfid.read.choices import Choices
 from clinfid.read.files import read_plain
-from clinfid.read.tables import is_table, read_rows
-from clinfid.specify.documents import Document, read_documents, yes_or_no
+from clinfid.read.halves import has_column
+from clinfid.read.tables import Row, is_table, read_rows
+from clinfid.specify.documents import Document, closest, read_documents, yes_or_no
 
+_FACT_COLUMNS = ("text", "fact", "requirement")
 _OF_THE_SOURCE = ("source", "lang", "protocol", "context")
 _COLUMNS = ("id", "text", "critical", "quote", *_OF_THE_SOURCE)
 
@@ -44,10 +47,21 @@ def _filed(document: Document) -> Filed:
     return Filed(written, document.where(), origins)
 
 
+def _rows(path: Path, column: str, encoding: str | None) -> Iterator[Row]:
+    try:
+        yield from read_rows(path, ("text",), encoding, Choices(columns=(("text", column),)))
+    except InputError as fault:
+        # --column maps the columns of the texts, and not those of this sheet.
+        raise InputError(
+            str(fault).replace("Name the column with --column text=NAME", "Head the facts 'text'")
+        ) from None
+
+
 def _from_table(path: Path, encoding: str | None) -> list[Filed]:
     sources: dict[str, tuple[dict[str, Any], list[str]]] = {}
     name = ""
-    for origin, row in read_rows(path, ("text",), encoding):
+    heading = next((one for one in _FACT_COLUMNS if has_column(one, path, encoding)), "text")
+    for origin, row in _rows(path, heading, encoding):
         cells = {column: "" if cell is None else str(cell) for column, cell in row.items()}
         with located(origin):
             _check_columns(cells)
@@ -68,5 +82,5 @@ def _check_columns(cells: dict[str, str]) -> None:
     """A sheet may carry notes, but a misspelt "critical" must not pass for one."""
     absent = [column for column in _COLUMNS if column not in cells]
     for column in cells:
-        if column not in _COLUMNS and (meant := get_close_matches(column, absent, 1, 0.75)):
-            raise InputError(f"unknown column {column!r}; did you mean {meant[0]!r}?")
+        if column not in _COLUMNS and (meant := closest(column, absent, 75)):
+            raise InputError(f"unknown column {column!r}; did you mean {meant!r}?")

@@ -1,13 +1,13 @@
 """YAML that people write, checked against a record type. A mistake is reported with its line and a suggestion."""
 
 import math
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Collection, Iterable, Iterator
 from operator import ge, gt, le, lt
 from typing import Any
 
 import yaml
 from msgspec import Struct, inspect
+from rapidfuzz import fuzz, process
 
 from clinfid.model.faults import InputError, located
 
@@ -32,10 +32,13 @@ class Document(Struct):
         return f"{self.name}, line {self.lines[place]}" if place in self.lines else self.where(*place[:-1])
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    names = {choice.lower(): choice for choice in choices}
-    close = get_close_matches(word.lower(), names, 1)
-    return f"did you mean {names[close[0]]!r}?" if close else f"choose from {', '.join(names.values())}"
+def closest(word: str, choices: Iterable[str], least: int = 60) -> str | None:
+    found = process.extractOne(word, list(choices), scorer=fuzz.ratio, processor=str.lower, score_cutoff=least)
+    return found[0] if found else None
+
+
+def suggest(word: str, choices: Collection[str]) -> str:
+    return f"did you mean {meant!r}?" if (meant := closest(word, choices)) else f"choose from {', '.join(choices)}"
 
 
 def choose(word: str, choices: Iterable[str], what: str) -> str:

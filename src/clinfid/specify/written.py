@@ -6,7 +6,6 @@ looked for in the output as it is worded.
 
 from collections import Counter
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -14,16 +13,18 @@ from msgspec.structs import replace
 from clinfid import extract
 from clinfid.model.faults import InputError, located
 from clinfid.model.protocol import Protocol, Requirement, Specification
-from clinfid.model.terms import Span
+from clinfid.model.terms import Span, Term
 from clinfid.model.units import Reading, Unit
 from clinfid.model.written import Conditions, Filed, WrittenRequirement
 from clinfid.specify import specify, weigh
 from clinfid.specify.conditions import Holders, atoms, describe, details, missing, offered, stance, states, words
-from clinfid.specify.documents import choose
+from clinfid.specify.documents import choose, closest
 from clinfid.specify.quotes import find_quote
+from clinfid.text.concepts import named
 from clinfid.text.lexicon import Lexicon
 
 MAX_WORDING = 2_000
+LITERAL = "literal"
 _STANCE = ("polarity", "certainty", "person")
 
 
@@ -47,6 +48,14 @@ def write_out(specification: Specification) -> list[WrittenRequirement]:
 
 def _listed(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
+
+
+def _literal(reading: Reading) -> Reading:
+    """Words such as "last week" make no unit, yet a clinician may ask for them. They are sought as written."""
+    text = reading.text
+    term = Term(replace(named(text, "unknown", 1.0, text), marks=frozenset({LITERAL})), 0, len(text), text)
+    unit = Unit(span=Span(0, len(text), text), terms=(term,), head=term, sentence=0, clause=0, statement=(text,))
+    return replace(reading, terms=(term,), units=(unit,), sentences=((0, 1),))
 
 
 class Binder:
@@ -101,8 +110,8 @@ class Binder:
 
     def _place(self, entry: WrittenRequirement) -> Span:
         if not (found := find_quote(entry.quote, self._source.text, entry.at or 0)):
-            close = get_close_matches(entry.quote, self._quoted, 1, 0.5)
-            advice = f"did you mean “{close[0]}”?" if close else "copy it exactly, or write your own words as 'text'"
+            close = closest(entry.quote, self._quoted)
+            advice = f"did you mean “{close}”?" if close else "copy it exactly, or write your own words as 'text'"
             raise InputError(f"the quote “{entry.quote}” is not in the source; {advice}")
         return found
 
@@ -122,10 +131,10 @@ class Binder:
     def _read(self, text: str) -> Reading:
         if len(text) > MAX_WORDING:
             raise InputError(f"a requirement is at most {MAX_WORDING:,} characters; split it")
-        reading = extract.read(text, self._lexicon)
-        if not reading.counted:
+        if not any(map(str.isalnum, text)):
             raise InputError(f"“{text}” states no fact; name the finding, drug or value that must survive")
-        return reading
+        reading = extract.read(text, self._lexicon)
+        return reading if reading.counted else _literal(reading)
 
     def _composed(self, anchor: str, conditions: Conditions) -> tuple[Reading, str]:
         """An anchor and its conditions, read as one phrase; and that phrase for display."""
@@ -174,6 +183,8 @@ class Binder:
     def _doubt(self, part: Requirement) -> str:
         if not part.wording:
             return ""
+        if LITERAL in part.unit.head.concept.marks:
+            return "" if part.quoted else f"“{part.text}” names no thing, so only these very words will satisfy it"
         unit, nearest = part.unit, f"; the nearest is “{part.quote.text}”" if part.quote else ""
         absent = [t for t in missing(unit, self._everything) if t is unit.head or t is unit.side or t.quantity]
         if slips := [term for term in absent if term is not unit.head or not part.quoted]:

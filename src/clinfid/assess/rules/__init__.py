@@ -6,13 +6,16 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from clinfid.assess import ENGINE, Assessor
+from clinfid.assess.quoted import unit_at
 from clinfid.assess.rules.comparison import Comparison, Finding
 from clinfid.model.protocol import Requirement, Specification
 from clinfid.model.terms import CLINICAL, Term
 from clinfid.model.units import Reading, Unit
 from clinfid.model.verdicts import Assessment, Difference, Support, Verdict, combined
 from clinfid.specify.conditions import Holders, atoms, missing, offered, states
+from clinfid.specify.quotes import find_quote
 from clinfid.specify.tolerances import allowed
+from clinfid.specify.written import LITERAL
 from clinfid.text.lexicon import Lexicon
 
 PASSAGES = 4
@@ -105,17 +108,28 @@ class _Judge:
             return finding
         tolerated = {difference.reference for difference in found[2] if difference.output}
         lost = [term for term in missing(unit, self._in_output) if term not in waived and term not in tolerated]
-        decisive = [term for term in lost if term in (unit.head, unit.side) or term.quantity]
+        decisive = [t for t in lost if t in (unit.head, unit.side) or t.quantity or t.concept.kind in CLINICAL]
         if unit.head in lost and not (found[0] and found[1]):
             differences = [Difference("wording", term, None) for term in lost]
         elif requirement.written and decisive:
             differences = self._overlooked(requirement, decisive)
         else:
             differences = []
+        if requirement.written and not differences and (opposite := self._only_reversed(unit)):
+            finding, differences = (False, opposite, ()), [Difference("polarity", unit.cue or unit.head, opposite.head)]
         if not differences:
             return finding
         evidence = _each(max(self._matching.report_from, combined(found[2])), len(differences))
         return False, finding[1], tuple(replace(difference, evidence=evidence) for difference in differences)
+
+    def _only_reversed(self, unit: Unit) -> Unit | None:
+        """In a summary the rules take any mention for the fact. "No fever" needs one that denies it."""
+        if self._matching.reach != "document" or unit.certainty == "asked":
+            return None
+        mentions = [one for one in self._holders.nearest(unit) if offered(unit.head, atoms(one))]
+        if any(one.polarity == unit.polarity or one.on_axis("state") or unit.on_axis("state") for one in mentions):
+            return None
+        return next(iter(mentions), None)
 
     def _overlooked(self, requirement: Requirement, lost: list[Term]) -> list[Difference]:
         """The terms that the rules doubt at all, as against those that they found in other words."""
@@ -129,6 +143,8 @@ class _Judge:
 
     def _as_worded(self, requirement: Requirement, wording: Reading) -> Finding:
         unit, findings = requirement.unit, []
+        if LITERAL in unit.head.concept.marks and (quote := find_quote(wording.text.strip(" .。"), self._output.text)):
+            return True, unit_at(quote, self._output), ()
         nearest = self._holders.nearest(unit)
         for sentence in list(dict.fromkeys(one.sentence for one in nearest))[:PASSAGES]:
             passage, originals = self._passage(sentence)
