@@ -46,7 +46,7 @@ class Circumstances:
 
     @cached_property
     def about(self) -> set[str]:
-        return {_kind(term) for term in self._clause if "implied" not in term.concept.marks}
+        return {_kind(term) for term in self._clause if _counts(term)}
 
     @cached_property
     def marks(self) -> set[str]:
@@ -54,7 +54,13 @@ class Circumstances:
         marks |= {f"changed {mark}" for term in self._changed for mark in term.concept.marks}
         near = [term for unit, reading in self._units for u in reading.beside(unit) for term in u.terms]
         marks |= {f"near {mark}" for term in near for mark in term.concept.marks}
+        own = [term for unit, _ in self._units for term in unit.terms]
         holds = {
+            "serious": any(map(_is_serious, own)),
+            "changed serious": any(map(_is_serious, self._changed)),
+            "played down": any(
+                "minor" in t.concept.marks and t.concept.kind in ("quality", "contrast") for t in self._clause
+            ),
             "near normal": any(term.concept.value == "normal" for term in near),
             "absent": all(unit.polarity == "absent" for unit, _ in self._units),
             "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
@@ -74,6 +80,15 @@ class Circumstances:
             role(term, owner) if owner and term.quantity else "",
             term.quantity.dimension if term.quantity else "",
         }
+
+
+def _counts(term: Term) -> bool:
+    marks = term.concept.marks
+    return "minor" not in marks and ("implied" not in marks or term.concept.kind in ("drug", "procedure"))
+
+
+def _is_serious(term: Term) -> bool:
+    return term.concept.kind in ("finding", "drug", "procedure") and term.concept.marks.isdisjoint(("minor", "implied"))
 
 
 def _kind(term: Term) -> str:

@@ -45,7 +45,7 @@ class Unit(Struct, frozen=True, eq=False, gc=False):
     @property
     def stated(self) -> bool:
         """False for a unit of nothing but words such as "now" or "continue"."""
-        return any("implied" not in term.concept.marks for term in self.terms)
+        return self.polarity == "absent" or any("implied" not in term.concept.marks for term in self.terms)
 
     def of_kind(self, *kinds: str) -> list[Term]:
         return [term for term in self.terms if term.concept.kind in kinds]

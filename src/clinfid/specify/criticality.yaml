@@ -3,12 +3,15 @@ criticality:
   - {name: question, critical: false, marked: [asked], unmarked: [changed major]}
   - {name: weak-evidence, critical: false, evidence_below: 0.5, unmarked: [changed major]}
   - {name: slip-in-speech, critical: false, marked: [conversation], evidence_below: 0.55}
-  - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity], unmarked: [minor]}
+  - {name: trivial-word, critical: false, types: [OMI, ADD, ENTITY], marked: [changed minor], unmarked: [changed major, changed serious]}
+  - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity]}
+  - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.004}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.02, unmarked: [narrow]}
   - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
   - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.15}
-  - {name: incidental, critical: false, marked: [minor], unmarked: [major]}
-  - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug]}
+  - {name: incidental, critical: false, marked: [minor], unmarked: [major, serious]}
+  - {name: incidental, critical: false, marked: [played down], unmarked: [major]}
+  - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug, finding]}
   - {name: normal-either-way, critical: false, types: [REL], changed: [quantity], marked: [near normal], not_about: [finding, drug]}
   - {name: lost-answer, critical: true, changed: [answer]}
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}

@@ -85,4 +85,4 @@ def _inflects(form: Form, key: str, word: str, written: str) -> bool:
         return False
     if form.entry.kind in CUES:
         return len(key) > 2 * MIN_STEM - 1 and " " not in key
-    return len(key) > MIN_STEM or form.entry.kind != "light"
+    return form.entry.kind != "light" or (len(key) > MIN_STEM and " " not in key)
