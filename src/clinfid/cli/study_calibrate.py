@@ -15,7 +15,7 @@ from clinfid.pipeline import Scorer
 from clinfid.read.atomic import check_target
 from clinfid.read.columns import column_name
 from clinfid.report import NOTICE, records
-from clinfid.runs.reviews import load_review, review_path
+from clinfid.runs.reviews import is_review, load_review, review_path
 from clinfid.runs.store import Run, Scored, load_run
 
 if TYPE_CHECKING:
@@ -113,8 +113,9 @@ def run(given: Namespace) -> int:
     review = load_review(reviewed) if reviewed else None
     original = review.run(None if study_options.is_store(reviewed) else reviewed) if review and reviewed else None
     if given.html:
-        runs = [one.path for one in (saved, original) if one]
-        check_target(given.html, [*runs, *map(review_path, runs)])
+        check_target(given.html, [one.path for one in (saved, original) if one])
+        if is_review(given.html):
+            raise InputError(f"{given.html} holds the decisions of a review, and is never overwritten")
     cases, signature, scorer = _cases(given, saved)
     if review and original:
         standard = from_review(cases, original, review, given.gold, given.raters)

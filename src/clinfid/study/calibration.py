@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from sklearn.metrics import brier_score_loss  # type: ignore[import-untyped]
 
-from clinfid.metrics.intervals import Estimate
+from clinfid.metrics.intervals import Estimate, upper_bound
 from clinfid.metrics.resampling import Matrix
 from clinfid.model.faults import InputError
 from clinfid.report.records import Record
@@ -31,11 +31,16 @@ def _flagged(case: Judged) -> bool:
     return any(error.critical for error in case.scored.result.errors)
 
 
-def _verdict(reached: Estimate | None, threshold: float) -> str:
+def _verdict(reached: Estimate | None, threshold: float, significant: float, groups: int) -> str:
+    """`significant` is the share of such cases."""
     if reached is None:
         return "unknown"
+    low = reached.low
+    if reached.value == 1:
+        # Resampling cannot show a disagreement that was never seen, so take the most that could have gone unseen.
+        low = 1 - upper_bound(groups) / (2 * significant * (1 - significant))
     if reached.value >= threshold:
-        return "met" if reached.low is not None and reached.low >= threshold else "met_uncertain"
+        return "met" if low is not None and low >= threshold else "met_uncertain"
     return "missed" if reached.high is not None and reached.high < threshold else "missed_uncertain"
 
 
@@ -71,7 +76,7 @@ def _decisions(cases: Sequence[Judged], raters: Sequence[str], threshold: float,
     return {
         "cases": len(cases),
         "groups": len(set(groups)),
-        "verdict": _verdict(found["kappa"], threshold),
+        "verdict": _verdict(found["kappa"], threshold, (caught + missed) / max(1, known.sum()), len(set(groups))),
         "meets_threshold": found["kappa"] and found["kappa"].value >= threshold,
         **found,
         "brier": float(brier_score_loss(flags[known, 1], risks[known], labels=[0, 1])) if known.any() else None,

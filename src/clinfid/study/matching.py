@@ -7,10 +7,8 @@ import numpy as np
 from msgspec import Struct
 from scipy.optimize import linear_sum_assignment  # type: ignore[import-untyped]
 
-from clinfid.model.results import Error
-from clinfid.model.review import Mark
-from clinfid.model.terms import Span
 from clinfid.report.records import Record
+from clinfid.runs.places import Found, line_up
 from clinfid.study.agreement import flat
 from clinfid.study.resampled import estimated
 
@@ -38,16 +36,9 @@ def paired(
     return [(ones[row], others[column]) for row, column in zip(rows, columns, strict=True) if matrix[row, column]]
 
 
-def _shared(one: Span | None, other: Span | None) -> float:
-    if not one or not other or (common := min(one.end, other.end) - max(one.start, other.start)) <= 0:
-        return 0.0
-    return common / (max(one.end, other.end) - min(one.start, other.start))
-
-
-def same_place(one: Error | Mark, other: Error | Mark) -> float:
-    """Above 0 for errors whose quotes overlap in either text. Among several, one of the same type is preferred."""
-    overlap = _shared(one.reference, other.reference) + _shared(one.output, other.output)
-    return overlap and 10 + 3 * (one.type == other.type) + overlap
+def same_errors(ones: Sequence[Found], others: Sequence[Found]) -> list[tuple[Found, Found]]:
+    """Paired by place, just as the adjudicator sees them."""
+    return [(row["one"], row["other"]) for row in line_up({"one": ones, "other": others}) if len(row) > 1]
 
 
 def positive_agreement(overlaps: Sequence[Overlap], resamples: int) -> Record:

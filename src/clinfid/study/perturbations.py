@@ -150,7 +150,9 @@ class _Editor:
         cue, before = unit.cue, self._before(unit)
         # With a second cue in the sentence, taking one away may leave the fact denied.
         if cue and cues == [cue] and cue.concept.kind == "negation" and self._sharing[cue.start] == 1:
-            yield (Edit(cue.start, cue.end + (self.reading.text[cue.end : cue.end + 1] == " "), ""),)
+            end = cue.end + (self.reading.text[cue.end : cue.end + 1] == " ")
+            first = self.reading.text[end : end + 1] if self._written(cue).istitle() else ""
+            yield (Edit(cue.start, end + len(first), first.upper()),)
         elif not cues and unit.polarity == "present" and (not before or before.concept.kind in _BEFORE_A_STATEMENT):
             yield from (self._prefixed(unit, form, self.words.space) for form in self.wordings.cue("negation")[:1])
 

@@ -15,7 +15,7 @@ from clinfid.runs.reviews import Review
 from clinfid.runs.store import Key, Run, Scored
 from clinfid.study.agreement import agreement
 from clinfid.study.checklists import Checklist, Checklists
-from clinfid.study.matching import Overlap, paired, positive_agreement, same_place
+from clinfid.study.matching import Overlap, positive_agreement, same_errors
 from clinfid.study.ratings import Rating, Ratings, Scale
 from clinfid.study.specifications import specification_agreement
 
@@ -46,7 +46,7 @@ def _errors(finished: Reviews, groups: dict[Key, Hashable], resamples: int) -> R
     for one, other in combinations(finished, 2):
         for key in (key for key in groups if key in finished[one] and key in finished[other]):
             ours, theirs = finished[one][key].errors, finished[other][key].errors
-            pairs = paired(ours, theirs, same_place)
+            pairs = same_errors(ours, theirs)
             overlaps.append(Overlap(len(pairs), len(ours), len(theirs), groups[key]))
             matches += ((groups[key], {one: a, other: b}) for a, b in pairs)
 
