@@ -77,7 +77,7 @@ class GapLabel(_Act, frozen=True, tag="gap"):
     machine: Label = "OK"
     """The gap detector's label, whether or not the rater was shown it."""
     sentences: int = 1
-    """How many the output has."""
+    """How many the output has. With 0, this labels nothing and only says that the rater has looked."""
 
 
 class Specified(_Act, frozen=True, tag="specification"):
@@ -116,6 +116,7 @@ class CaseReview(Struct, frozen=True):
     answers: dict[Question, int] = {}
     gaps: dict[int, GapLabel] = {}
     """By the offset of their sentence."""
+    all_labelled: bool = False
     correction: Correction | None = None
     finished: bool = False
     blind: bool = True
@@ -136,7 +137,8 @@ class CaseReview(Struct, frozen=True):
             case Answer(question, value):
                 return replace(now, answers=self.answers | {question: value})
             case GapLabel() as gap:
-                return replace(now, gaps=self.gaps | {gap.sentence.start: gap})
+                gaps = self.gaps | {gap.sentence.start: gap} if gap.sentences else {}
+                return replace(now, gaps=gaps, all_labelled=len(gaps) >= gap.sentences)
             case Correction() as correction:
                 return replace(now, correction=correction)
             case Finished(finished):

@@ -14,7 +14,7 @@ from clinfid.metrics.scores import compute
 from clinfid.model.faults import InputError
 from clinfid.model.gaps import GapSentence
 from clinfid.model.protocol import Protocol, Specification
-from clinfid.model.results import Result, Tally
+from clinfid.model.results import Case, Result, Tally
 from clinfid.model.review import Mark
 from clinfid.model.units import Reading
 from clinfid.model.verdicts import Assessment
@@ -28,6 +28,7 @@ from clinfid.specify.protocol import shipped
 from clinfid.specify.written import write_out
 
 CACHED_CASES = 32
+_SAMPLE = "Paracetamol 500 mg."
 _NAMED_FILES = {"terms": "--terms", "specification": "--spec"}
 
 
@@ -86,8 +87,9 @@ class Casebook:
 
     def warm(self) -> None:
         """Loads each language, so that no page waits for it."""
-        for one in {one.lang: one for one in self.listed}.values():
-            self.sentences(one.number)
+        for lang in {one.lang for one in self.listed}:
+            self._scorer.score(Case(_SAMPLE, _SAMPLE.upper(), lang=lang))
+            next(self._gaps.find([Text(_SAMPLE, "", "", lang=lang)]))
 
     @property
     def lacking(self) -> list[str]:
@@ -122,8 +124,12 @@ class Casebook:
         return specification, output, self._scorer.assess(specification, output)[0]
 
     def draft(self, number: int) -> list[WrittenRequirement]:
-        filed = self._written(number)
-        entries = filed.written.entries if filed else write_out(self._scorer.specify(self.source(number)))
+        if filed := self._written(number):
+            entries = filed.written.entries
+        else:
+            drafted = self._scorer.specify(self.source(number))
+            both = zip(write_out(drafted), drafted.requirements, strict=True)
+            entries = [replace(entry, at=requirement.unit.span.start) for entry, requirement in both]
         return [replace(entry, id=entry.id or str(at)) for at, entry in enumerate(entries, 1)]
 
     def doubts(self, number: int, written: WrittenSpecification) -> list[str]:

@@ -148,11 +148,12 @@ class Tag(_Command, frozen=True):
                 return [replace(made, label=self.label, missing=missing)]
             if one.start in own.gaps:
                 continue
-            if proposed := agreed_label(others, one.start) if desk.seat.gold else made if desk.blind else one:
+            shown = made if desk.blind else one
+            if proposed := agreed_label(others, one.start) if desk.seat.gold else shown:
                 acts.append(replace(made, label=proposed.label, missing=proposed.missing))
         if self.start is not None:
             raise InputError("no sentence begins there")
-        return acts
+        return acts if sentences else [GapLabel(Span(0, 0, ""), "OK", sentences=0)]
 
 
 class Specify(_Command, frozen=True):

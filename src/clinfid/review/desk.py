@@ -19,9 +19,7 @@ UNTOUCHED = CaseReview()
 def is_done(task: Task, case: CaseReview) -> bool:
     if task == "correction":
         return bool(case.correction and case.correction.signed)
-    if task == "gaps":
-        return any(len(case.gaps) >= label.sentences for label in case.gaps.values())
-    return case.finished
+    return case.all_labelled if task == "gaps" else case.finished
 
 
 class Desk:

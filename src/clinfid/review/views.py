@@ -13,6 +13,7 @@ from clinfid.model.review import QUESTIONS, Correction, Opened
 from clinfid.review.desk import Desk, Task, is_done
 from clinfid.review.opinions import Place
 from clinfid.runs.store import Scored
+from clinfid.specify.quotes import find_quote
 
 View = dict[str, Any]
 SHOWN_SCORES = ("cp", "cpr", "cif_harmonic", "cif_strict", "ccer_100")
@@ -101,6 +102,7 @@ def _specification(desk: Desk, number: int, scored: Scored) -> View:
         offered.setdefault(entry.id, entry)
     return {
         "offered": list(offered.values()),
+        "quotes": [e.quote and find_quote(e.quote, scored.case.reference, e.at or 0) for e in offered.values()],
         "kept": kept,
         "others": others,
         "done": bool(own and own.frozen),

@@ -63,8 +63,9 @@ async function drawHome() {
 
 /** Without a number, the first case that is still to do; with null, none. */
 async function show(name, number) {
-  await task?.leave?.();
+  await task?.save?.();
   const view = name && Number.isInteger(number) ? await request(`${name}/${number}`) : null;
+  task?.stop?.();
   [task, state.task, state.view] = [null, name, view];
   drawTop();
   drawQueue((other) => show(name, other));
@@ -133,5 +134,8 @@ async function begin() {
 addEventListener("keydown", onKey);
 addEventListener("hashchange", () => takeToken() && location.reload());
 addEventListener("beforeunload", (event) => (link.lost || task?.unsaved?.()) && event.preventDefault());
-document.addEventListener("decided", () => put("#saved", h("span", t("saved"))));
+document.addEventListener("decided", () => {
+  put("#saved", h("span", t("saved")));
+  $("#rows .here .dot.open")?.classList.replace("open", "begun");
+});
 inTurn(begin);

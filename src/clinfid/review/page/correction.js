@@ -81,8 +81,7 @@ export function correctionTask({ draw, onward }) {
     };
   }
 
-  async function leave() {
-    await save(false);
+  function stop() {
     clearInterval(ticking);
     watching.abort();
   }
@@ -96,6 +95,6 @@ export function correctionTask({ draw, onward }) {
   return {
     keys: () => ({ "Ctrl+Enter": sign, i: () => editor.focus() }),
     hints: () => [["Ctrl Enter", "sign"], ["Esc", "leave"], ["i", "edit"]],
-    ...{ parts, start, leave, unsaved },
+    ...{ parts, start, stop, unsaved, save: () => save(false) },
   };
 }

@@ -3,7 +3,7 @@
 import { decide, request } from "./api.js";
 import { $, ask, button, clamp, h, inTurn, newName, number, percent, put, state, t, when } from "./dom.js";
 import { Marking, typeKeys, typeMenu } from "./marking.js";
-import { at, column, differences, display, SIDES } from "./texts.js";
+import { at, column, counterpart, differences, display, emphasised, SIDES } from "./texts.js";
 
 const YES_OR_NO = ["needs_correction", "can_validate"];
 
@@ -11,6 +11,8 @@ export function errorsTask({ draw, onward }) {
   let cursor = 0;
   let marking = null;
   let retyping = false;
+  /** The difference at which the last error was marked, so that the next is looked for after it. */
+  let resume = -1;
   let scores = { of: null, values: {} };
   const questions = Object.keys(state.session.scales);
   const places = () => state.view.places;
@@ -74,8 +76,6 @@ export function errorsTask({ draw, onward }) {
     marking = new Marking({ draw, close, save, equate: equateSelection });
   }
 
-  /** The difference at which the last error was marked, so that the next is looked for after it. */
-  let resume = -1;
   function addByKeyboard() {
     startMarking();
     marking.selection.difference = resume;
@@ -145,7 +145,10 @@ export function errorsTask({ draw, onward }) {
       return [whole, ...(focused ? (place.error?.changes ?? []) : []).map((change) => ({ at: at(change[side]), kind: "changed" }))];
     });
     const doubts = state.view.doubts.map((doubt) => ({ at: at(doubt[side]), kind: "doubt" }));
-    return [...differences(side), ...doubts, ...marked, { at: marking?.selection.offsets(side), kind: "chosen.current" }];
+    const pointed = (one) => (marking ? marking.selection.offsets(one) : at(places()[cursor]?.mark[one]));
+    const lone = !pointed(side) && pointed(SIDES.find((other) => other !== side));
+    const near = { at: lone && counterpart(side, lone[0]), kind: "near.current" };
+    return [...differences(side), ...doubts, ...marked, near, { at: marking?.selection.offsets(side), kind: "chosen.current" }];
   }
 
   function opinion([rater, mark]) {
@@ -156,7 +159,8 @@ export function errorsTask({ draw, onward }) {
   function card(place, index) {
     const { mark, error, ruled, others, agreed } = place;
     const focused = index === cursor && !marking;
-    const quotes = SIDES.map((side) => mark[side]?.text ?? h("i", t("text.nothing")));
+    const changed = (side) => (error?.changes ?? []).map((change) => change[side]);
+    const quotes = SIDES.map((side) => (mark[side] ? emphasised(mark[side], changed(side)) : h("i", t("text.nothing"))));
     const action = (key, label, pressed = null) => button(t(`key.${label}`), onPlace()[key], { key, pressed });
     const is = (ruling) => ruled && mark.ruling === ruling;
     const actions = [
@@ -171,7 +175,7 @@ export function errorsTask({ draw, onward }) {
         "h3",
         h("span.count", index + 1),
         t(`type.${mark.type}.name`),
-        mark.critical && h("span.badge.critical", t("key.critical")),
+        tone(place) === "critical" && h("span.badge.critical", t("key.critical")),
         h("span.standing", ruled ? t(`ruling.${mark.ruling}`) : disputed ? h("span.badge.disputed", t("status.disputed")) : error?.needs_review && t("errors.unsure")),
       ),
       h("p.pair", { lang: state.view.lang }, quotes[0], h("span.arrow", " → "), quotes[1]),

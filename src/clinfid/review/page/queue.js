@@ -14,7 +14,7 @@ export async function loadQueue(page = null) {
 function row(one) {
   const here = one.number === state.view?.number;
   const facts = [one.system, one.risk !== undefined && t("queue.risk", { risk: percent(Math.min(one.risk, 0.99)) }), one.status !== "open" && t(`status.${one.status}`)];
-  const label = [h(`span.dot.${one.status}`), h("span.name", one.id || one.position), one.critical > 0 && h("span.badge.critical", one.critical), h("small", facts.filter(Boolean).join(" · "))];
+  const label = [h(`span.dot.${one.status}`), h("span.name", h("bdi", one.id || one.position)), one.critical > 0 && h("span.badge.critical", one.critical), h("small", facts.filter(Boolean).join(" · "))];
   return button(label, () => open(one.number), { kind: `case.${when(here, "here")}`, title: one.id });
 }
 

@@ -2,7 +2,7 @@
 
 import { decide } from "./api.js";
 import { ask, button, clamp, h, inTurn, newName, state, t, when } from "./dom.js";
-import { column, cut } from "./texts.js";
+import { at, column, cut } from "./texts.js";
 
 const STANCE = ["polarity", "certainty", "person"];
 
@@ -42,9 +42,9 @@ export function specificationTask({ draw, onward }) {
   const askWording = (text) => ask(t("specification.wording"), t("specification.example"), [[t("specification.requirement"), text]]);
 
   async function reword() {
-    const { id, quote, at, critical, text } = current();
+    const { id, quote, critical, text } = current();
     const given = await askWording(text ?? quote);
-    if (given) await change({ id, quote, at, critical, text: given[0] });
+    if (given) await change({ id, quote, at: current().at, critical, text: given[0] });
   }
 
   async function add(span) {
@@ -54,6 +54,13 @@ export function specificationTask({ draw, onward }) {
     const entry = { id: newName(), text: given[0], ...(quote && { quote, at: span[0] }) };
     await decide({ do: "specify", requirements: [...state.view.kept, entry] });
     focus(offered().findIndex((one) => one.id === entry.id));
+  }
+
+  /** For a long source of which little must survive, keeping is less work than dropping. */
+  async function clear() {
+    if (!(await ask(t("specification.clear"), t("specification.clearing")))) return;
+    await decide({ do: "specify", requirements: state.view.kept.filter((entry) => entry.text) });
+    focus(0);
   }
 
   async function freeze() {
@@ -97,13 +104,8 @@ export function specificationTask({ draw, onward }) {
   }
 
   function layer(entry, index) {
-    const { reference } = state.view;
-    const from = entry.at ? cut(reference, [0, entry.at]).length : 0;
-    const found = entry.quote ? reference.indexOf(entry.quote, from) : -1;
-    const start = Array.from(reference.slice(0, found)).length;
     const tone = !kept(entry) ? "rejected" : kept(entry).critical ? "critical" : "required";
-    const at = found >= 0 && [start, start + Array.from(entry.quote).length];
-    return { at, kind: `place.${tone}.${when(index === cursor, "current")}`, tag: index + 1, choose: () => focus(index) };
+    return { at: at(state.view.quotes[index]), kind: `place.${tone}.${when(index === cursor, "current")}`, tag: index + 1, choose: () => focus(index) };
   }
 
   function select(side, span) {
@@ -116,7 +118,7 @@ export function specificationTask({ draw, onward }) {
     return {
       columns: [column("reference", reference, offered().map(layer), { select })],
       panel: [
-        h("h2", t("task.specification.name")),
+        h("div.row.spread", h("h2", t("task.specification.name")), !locked() && button(t("specification.clear"), clear)),
         h(`p.${done ? "note.good" : seen ? "note" : "muted"}`, t(`specification.${done ? "frozen" : seen ? "seen" : "how"}`)),
         offered().map(card),
         warnings.map((warning) => h("p.note", warning)),

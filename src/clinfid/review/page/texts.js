@@ -63,6 +63,22 @@ export function differences(side) {
   return differing.map((pair) => ({ at: stretch(words[side], pair[first], pair[first + 1]), kind: "differs" }));
 }
 
+/** The word of `side` that stands where an offset of the other text does, so that a loss can be seen in its place. */
+export function counterpart(side, offset) {
+  const { words, differing } = state.view;
+  const [here, there] = side === "reference" ? [0, 2] : [2, 0];
+  const index = words[SIDES[there / 2]].findIndex(([, end]) => end > offset);
+  const before = differing.findLast((pair) => pair[there] <= index) ?? [0, 0, 0, 0];
+  const found = index < before[there + 1] ? before[here] : before[here + 1] + index - before[there + 1];
+  return words[side][Math.min(found, words[side].length - 1)];
+}
+
+/** A quote with the words that changed in bold. */
+export function emphasised(quote, changed) {
+  const within = changed.filter((span) => span && quote.start <= span.start && span.end <= quote.end);
+  return pieces(quote.text, within.map((span) => ({ at: [span.start - quote.start, span.end - quote.start], kind: "changed" })));
+}
+
 /** Words chosen in either text or both, each side as the indexes of its anchor and of its moving end. */
 export class Selection {
   constructor() {
