@@ -1,5 +1,6 @@
 """Applying the protocol's named rules to one change."""
 
+from decimal import Decimal
 from functools import cached_property
 
 from clinfid.model.criticality import ErrorType, Rule
@@ -119,6 +120,16 @@ def _change(difference: Difference) -> float:
         return 1.0
     if not one.dimension and all(value < COUNTABLE and not value % 1 for value in (*one.values, *other.values)):
         return 1.0
+    steps = [
+        (abs(a - b), abs(a), max(_last_digit(a), _last_digit(b))) for a, b in zip(one.values, other.values, strict=True)
+    ]
+    if one.unit == other.unit and all(step <= digit and step * 40 < size for step, size, digit in steps if step):
+        # One step in the last digit is a difference of rounding, however narrow the test's range.
+        return 0.0
     comparable = one.dimension == other.dimension and one.base and other.base
     pairs = zip(one.base, other.base, strict=True) if comparable else zip(one.values, other.values, strict=True)
     return max(float(abs(a - b) / (max(abs(a), abs(b)) or 1)) for a, b in pairs)
+
+
+def _last_digit(number: Decimal) -> Decimal:
+    return Decimal(10) ** -len(str(number).partition(".")[2])

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from clinfid.extract.phrases import Phrase, Phrases
 from clinfid.extract.scope import NEGATIONS, Scopes
 from clinfid.extract.sentences import Sentence
-from clinfid.model.terms import CLINICAL, Span, Term
+from clinfid.model.terms import CLINICAL, HEADS, Span, Term
 from clinfid.model.units import Certainty, Unit
 from clinfid.text import concepts
 from clinfid.text.vocabulary import Vocabulary
@@ -43,7 +43,10 @@ def assemble(
         lead_in = terms[max(0, phrase.places[0] - 3) : phrase.places[0]]
         if not punctuated or phrase.opener in ("but", "pause") or any(words.has(t.word, "patient") for t in lead_in):
             person = None
-        person = _person(terms, phrase, words) or person
+        named = _person(terms, phrase, words)
+        about = named or person
+        # "Her mother has A and B" is about the mother throughout; "A in her mother, and B" is not.
+        person = about if not named or all(t.concept.kind not in HEADS for t in own if t.start < named.start) else None
         sides = _sides(own)
         if phrase.topic or (sides and side and sides[0].concept.key != side.concept.key):
             side = sides[0] if phrase.topic and len(sides) == 1 else None
@@ -60,7 +63,7 @@ def assemble(
         each_side: list[Term | None] = [*sides] or [None]
         for own_side in each_side:
             held = own_side or side
-            statement = (keys, held and held.concept.key, person and person.concept.key, certainty, bool(focus))
+            statement = (keys, held and held.concept.key, about and about.concept.key, certainty, bool(focus))
             units.append(
                 Unit(
                     Span(start, end, text[start:end] if start >= 0 else ""),
@@ -72,7 +75,7 @@ def assemble(
                     "absent" if focus else "present",
                     certainty,
                     held,
-                    person,
+                    about,
                     sentence.section,
                     focus,
                     cue,

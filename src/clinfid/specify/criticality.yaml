@@ -17,14 +17,16 @@ criticality:
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: time-course, critical: true, types: [TEMP], changed: [trend, progress]}
+  - {name: high-or-low, critical: true, types: [ENTITY], changed: [level]}
   - {name: polarity, critical: true, types: [POL], about: [unknown, quality, substance]}
-  - {name: everyday-matter, critical: false, not_about: [finding, drug, procedure, test, device, site, technical]}
+  - {name: everyday-matter, critical: false, marked: [near minor], unmarked: [major], not_about: [finding, drug, procedure, test, device, technical]}
+  - {name: everyday-matter, critical: false, types: [OMI, ADD, ENTITY, REL, CERT, TEMP], unmarked: [near major], not_about: [finding, drug, procedure, test, device, site, technical]}
   - {name: routine-order, critical: false, changed: [order], not_about: [finding, drug, procedure]}
   - {name: polarity, critical: true, types: [POL]}
   - {name: side, critical: true, types: [LAT]}
   - {name: unit, critical: true, types: [UNIT]}
   - {name: value, critical: true, types: [NUM]}
-  - {name: companion, critical: false, changed: [person], not_about: [finding, drug, procedure, substance]}
+  - {name: companion, critical: false, changed: [person], not_about: [finding, drug, procedure, substance, test]}
   - {name: misattribution, critical: true, types: [REL]}
   - {name: time-course, critical: true, types: [TEMP]}
   - {name: certainty, critical: true, types: [CERT]}
@@ -32,4 +34,8 @@ criticality:
   - {name: detail-of-a-danger, critical: true, changed: [quality, contrast, site, substance, unknown], marked: [major]}
   - {name: other-site-or-kind, critical: true, types: [ENTITY], changed: [site, contrast, substance, quality], about: [finding, drug, procedure, device, test]}
   - {name: whole-fact, critical: true, changed: [site], marked: [whole], unmarked: [normal]}
+  - {name: doubtful-detail, critical: false, evidence_below: 0.9}
+  - {name: whole-fact, critical: true, marked: [whole], unmarked: [normal, near minor]}
+  - {name: other-site-or-kind, critical: true, changed: [site], about: [finding, procedure]}
+  - {name: other-site-or-kind, critical: true, types: [ENTITY], changed: [contrast], unmarked: [normal, near minor]}
   - {name: detail, critical: false}

@@ -55,7 +55,8 @@ def _number(tokens: list[Token], start: int, words: Vocabulary) -> tuple[str, in
         # "one thirty", "one oh one"
         naught = words.has(_word(tokens, end), "naught")
         rest, after = _whole(tokens, end + naught, words)
-        if (0 < rest < 10) if naught else (10 <= rest < 100):
+        is_share = words.measure(_word(tokens, after)) == "%"
+        if not is_share and ((0 < rest < 10) if naught else (10 <= rest < 100)):
             value, end = value * 100 + rest, after
     elif words.settings.numerals.hundreds_elided and end == start + 1 and value in (19, 20):
         rest, after = _whole(tokens, end, words)

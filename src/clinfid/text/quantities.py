@@ -89,6 +89,7 @@ class Quantities:
             return Scale(), index
         unit, index = (unit, self._next(start)) if unit else (Scale(), index)
         while self._has(index, "per") or self._has(index, "loose_per"):
+            index += self._at(index + 1).word == "(" and self._measure(index + 2) is not None
             divisor = self._measure(index + 1)
             if not divisor or not divisor.dimension or (divisor.dimension == "time" and divisor.unit != "s"):
                 break
@@ -117,6 +118,8 @@ class Quantities:
             return self._add(frequency((ONE,), (value,), period, first, self._at(start + 1)), start + 2)
         values, shape, unit, index = self._values(start, value)
         last = self._at(index - 1)
+        if unit.dimension and self._words.settings.postpositions:
+            unit = self._divided_beforehand(unit)
         if self._words.has(before.word, "percent_before"):
             unit, first = scale("%"), read.pop()
         elif before.word in ("x", "×") and not unit.unit and not (len(read) > 1 and _is_size(read[-2])):
@@ -135,6 +138,19 @@ class Quantities:
         elif values == [ONE] and not unit.dimension and (unit.unit or not self._text[first.start].isdigit()):
             term = replace(term, concept=replace(term.concept, marks=frozenset({"implied"})))
         return self._add(term, index)
+
+    def _divided_beforehand(self, unit: Scale) -> Scale:
+        """Some languages say "per kilogram, five milligrams"."""
+        read = self._read
+        for place in range(len(read) - 1, max(0, len(read) - 3), -1):
+            quantity, measure = read[place].quantity, self._words.measure(read[place].word)
+            if measure and self._words.has(read[place - 1].word, "per") and scale(measure).dimension:
+                del read[place - 1 : place + 1]
+                return unit.per(scale(measure))
+            if quantity and quantity.unit == "/s":
+                del read[place]
+                return unit.per(scale("s"))
+        return unit
 
     def _values(self, start: int, value: Decimal) -> tuple[list[Decimal], str, Scale, int]:
         values, shape, index = [value], "single", start + 1

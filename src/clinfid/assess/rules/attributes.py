@@ -111,7 +111,8 @@ class Attributes:
             and denial.head.concept.kind not in CLINICAL,
             "polarity, claim far from any negation": not denied_nearby,
             "polarity, claim affirmed": any(cue.concept.kind == "affirmation" for cue in near_claim),
-            "polarity, claim says stop": any(term.concept.key == "action:stop" for term in claim.terms),
+            "polarity, claim says stop": "action:stop" in claimed
+            and "action:stop" not in denying.atoms[self._place if we_deny else self._counterpart],
             "polarity, claim has a word more": any(
                 not stated_in(t.concept, denied) for t in claim.terms if t.concept.weight > 0.3
             ),
@@ -184,6 +185,8 @@ class Attributes:
             (ours, self._other.around(self._counterpart)) if ours else (theirs, self._view.around(self._place))
         )
         assert named
+        if self._free and stated_in(named.concept, atoms):
+            return None
         grounds: dict[str, float] = {
             "person": 1,
             "person, of nothing clinical": not self.unit.of_kind("finding", "drug", "procedure", "unknown"),

@@ -61,7 +61,14 @@ class Comparison:
         for cue, turned in [] if source.conversation else reversals(ours, theirs, lexicon.words):
             units = ours.units[ours.owner[cue]], theirs.units[theirs.owner[turned]]
             if not any(d.attribute == "order" for d in self._differences.get(units[0], ())):
-                self._record("order", cue, turned, {"order turned": 1}, *units)
+                self._record(
+                    "order",
+                    cue,
+                    turned,
+                    {"order turned": 1, "order turned, by the same word": cue.word == turned.word}
+                    | self._witness.setting(ours, cue, ours.owner[cue], "order"),
+                    *units,
+                )
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
         if anywhere:
             self._compare_stances(lexicon.words)

@@ -1,6 +1,7 @@
 """Observations for a summary, which may reword freely: is each fact stated somewhere, with its parts together?"""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from clinfid.assess.rules.evidence import Grounds
 from clinfid.assess.rules.view import View, share_stated
@@ -31,8 +32,12 @@ class Gist:
         return self._passages[place]
 
     def _places(self, terms: list[Term]) -> list[int]:
+        """Where the other text mentions the terms, the rarest first."""
         atoms = {atom for term in terms for reading in term.concept.readings for atom in reading}
-        return sorted({place for atom in atoms for place in self._other.holders.get(atom, ())[:MAX_MENTIONS]})
+        mentions = sorted((self._other.holders.get(atom, []) for atom in sorted(atoms)), key=len)
+        return list(
+            islice(dict.fromkeys(place for places in mentions for place in places[:MAX_MENTIONS]), 2 * MAX_MENTIONS)
+        )
 
     def _best_passage(self, terms: list[Term]) -> frozenset[str]:
         return min(

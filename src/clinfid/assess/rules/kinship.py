@@ -76,6 +76,8 @@ class Kinship:
 
     def _factors(self, first: Quantity, second: Quantity, terms: list[Term]) -> list[Decimal]:
         dimensions = (first.dimension, second.dimension)
+        if dimensions == ("", "percent") and first.values[0] < 1:
+            return [Decimal(100)]
         if first.dimension == second.dimension:
             customary = any(mark in first.unit for mark in ("_av]", "_i]", "kPa", "mo", "wk")) or first.unit == "a"
             return [Decimal(1)] if customary and first.dimension else []

@@ -35,7 +35,7 @@ def _order(view: View, cue: Term, words: Vocabulary) -> Order:
 def relation(view: View, ours: Term, other: View, theirs: Term, words: Vocabulary) -> int:
     """1 where two cues give the same order to the same things, -1 where they give the opposite one, else 0."""
     (earlier, later), (their_earlier, their_later) = _order(view, ours, words), _order(other, theirs, words)
-    if earlier & their_earlier and later & their_later:
+    if earlier & their_earlier and (later & their_later or not later & their_earlier):
         return 1
     return -1 if earlier & their_later and later & their_earlier else 0
 

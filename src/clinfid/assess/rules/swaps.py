@@ -37,7 +37,7 @@ class _Groups:
             self.atoms.setdefault(group, set()).update(atoms_of(unit.terms))
             for term in (*unit.terms, *filter(None, [unit.side])):
                 concept = term.concept
-                tells = ("implied" not in concept.marks or concept.axis) and concept.axis != "order"
+                tells = ("implied" not in concept.marks or concept.axis or term.quantity) and concept.axis != "order"
                 if term.start >= 0 and concept.key not in terms and tells:
                     terms[concept.key] = term
                     self.atoms[group].add(concept.key)
@@ -47,7 +47,7 @@ class _Groups:
         return any(
             stated_in(second.concept, self.atoms[group])
             for first, second in ((one, other), (other, one))
-            for group in self.of.get(first.concept.key, ())
+            for group in self.of.get(first.concept.key, ())[: 4 * MAX_MENTIONS]
         )
 
     def holding(self, term: Term) -> list[dict[str, Term]]:
@@ -79,6 +79,7 @@ def find_swaps(source: View, output: View) -> list[Swap]:
     if source.reading.conversation or [t.concept.key for t in source.owner] == [t.concept.key for t in output.owner]:
         return []
     swaps: list[Swap] = []
+    spoken_for: set[Term] = set()
     levels: list[Callable[[int, Unit], Hashable]] = [
         lambda _, unit: (unit.sentence, unit.clause),
         lambda place, _: place,
@@ -86,17 +87,19 @@ def find_swaps(source: View, output: View) -> list[Swap]:
     for level, name in enumerate(levels):
         ours, theirs = _Groups(source, name), _Groups(output, name)
         for group in ours.terms.values():
-            spoken_for = {term for swap in swaps for term in (swap.ours, swap.owner)}
             if len(group) <= MAX_GROUP and spoken_for.isdisjoint(group.values()):
                 found = [Swap(a, b, c, bool(level), alike) for a, b, c, alike in _exchanges(group, ours, theirs)]
                 owned = [s for s in found if s.ours in source.owner and s.theirs in output.owner]
-                swaps += sorted(owned, key=lambda swap: (-swap.owners_alike, -_telling(swap.ours)))[:1]
+                for swap in sorted(owned, key=lambda swap: (-swap.owners_alike, -_telling(swap.ours)))[:1]:
+                    swaps.append(swap)
+                    spoken_for.update((swap.ours, swap.owner))
     return swaps
 
 
 def _exchanges(group: dict[str, Term], ours: _Groups, theirs: _Groups) -> Iterator[tuple[Term, Term, Term, bool]]:
     """The source has a with c, and b with d. The output has b with c, and a with d."""
-    for a, c in product(group.values(), repeat=2):
+    movable = [term for term in group.values() if theirs.holding(term)]
+    for a, c in product(movable, repeat=2):
         if a is c or a.start == c.start or (_alike(a, c) and not a.quantity) or theirs.together(a, c):
             continue
         for with_c, with_a in product(theirs.holding(c), theirs.holding(a)):

@@ -312,6 +312,10 @@ class Witness:
             and (slot == 2 or any(_is_gone(r) and r.term.concept.kind in CLINICAL for r in (ours, theirs))),
             "dangerous and gone": listed and any(_is_gone(r) and r.term.concept.kind == "drug" for r in (ours, theirs)),
             "one unknown word": "unknown" in (one.kind, other.kind),
+            "pair, all that differs": not self._clutter(ours, theirs) and not self._clutter(theirs, ours),
+            "pair, heads of a kind": ours.term is ours.unit.head
+            and theirs.term is theirs.unit.head
+            and len(kinds) == 1,
             "pair, both gone": min(one.weight * _is_gone(ours), other.weight * _is_gone(theirs)),
             "pair, two strangers": strangers,
             "pair, nothing in common": min(
