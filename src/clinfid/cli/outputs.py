@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from clinfid.report import errors
 from clinfid.runs.store import Scored
 
 if TYPE_CHECKING:
+    from clinfid.model.gaps import GapResult
     from clinfid.runs.comparison import Comparison
     from clinfid.runs.gate import Decision
 
@@ -68,4 +69,12 @@ def write(
         from clinfid.report.html import write_report
 
         write_report(given.html, cases, comparison, signature, decision, given.labels)
+        wrote(given.html)
+
+
+def write_gaps(given: Namespace, results: Sequence["GapResult"], signature: str) -> None:
+    if given.html:
+        from clinfid.report.html import write_gap_report
+
+        write_gap_report(given.html, results, signature, given.labels)
         wrote(given.html)

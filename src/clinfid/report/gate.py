@@ -18,7 +18,7 @@ from clinfid.runs.gate import CRITICAL_CHECK, Decision, Finding, case_name
 LISTED = 50
 """Findings in a summary. JSON and JUnit list all."""
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
-_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#|~&!@$:]|(?<=www)\.")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#|~&$]|:(?=\S)|(?<=www)\.")
 
 
 def _printable(text: str) -> str:

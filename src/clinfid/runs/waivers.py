@@ -32,7 +32,8 @@ def read_waivers(path: Path) -> dict[str, Waiver]:
         if error in waivers:
             raise InputError(f"{origin}: {error} is waived twice")
         try:
-            waivers[error] = Waiver(error, reason, datetime.fromisoformat(until).date() if until else None)
+            last = datetime.fromisoformat(until.replace("/", "-")).date() if until else None
         except ValueError:
             raise InputError(f"{origin}: write `until` as year-month-day, such as 2030-01-31, not {until!r}") from None
+        waivers[error] = Waiver(error, reason, last)
     return waivers

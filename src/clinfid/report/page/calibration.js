@@ -2,7 +2,8 @@
 
 for (const [code, own] of Object.entries(DATA.wording)) {
   const common = DATA.labels[code];
-  for (const [key, value] of Object.entries(own)) common[key] = typeof value === "string" ? value : { ...common[key], ...value };
+  for (const [key, value] of Object.entries(own))
+    common[key] = typeof value === "string" ? value : { ...common[key], ...value };
 }
 
 const SOURCES = ["clinfid", "simpler", "yours"];
@@ -22,7 +23,11 @@ const figures = (estimate, signed) => [h("b", decimal(estimate, signed)), interv
 function plotted(estimate, series, least, reference) {
   if (!estimate) return "–";
   const shift = (value) => (value === null ? null : Math.max(0, value - least));
-  const line = whiskers(series, { value: shift(estimate.value), low: shift(estimate.low), high: shift(estimate.high) }, 1 - least);
+  const line = whiskers(
+    series,
+    { value: shift(estimate.value), low: shift(estimate.low), high: shift(estimate.high) },
+    1 - least,
+  );
   if (reference !== undefined) {
     const x = 8 + (204 * (reference - least)) / (1 - least);
     line.prepend(svg("path", { d: `M${x},0v20`, class: "range", "stroke-dasharray": "2 2" }));
@@ -35,11 +40,15 @@ const floor = (estimates) => (estimates.some((one) => one && (one.low ?? one.val
 /** Lines of {points, series, name} in the unit square, over its diagonal. A point is [x, y, title]. */
 function square(title, lines, xLabel, yLabel) {
   const [x, y] = [axis(0, 1, 62, 420), axis(0, 1, 350, 14)];
-  const path = (points) => `M${points.map((point) => `${x.at(point[0]).toFixed(1)},${y.at(point[1]).toFixed(1)}`).join("L")}`;
+  const path = (points) =>
+    `M${points.map((point) => `${x.at(point[0]).toFixed(1)},${y.at(point[1]).toFixed(1)}`).join("L")}`;
   const marks = ({ points, series }) =>
     points.map((point, i) => {
       const shown = point[2] || i % Math.ceil(points.length / 8) === 0;
-      return shown && fill(marker(series, x.at(point[0]), y.at(point[1]), 4, true), {}, [point[2] && svg("title", {}, point[2])]);
+      return (
+        shown &&
+        fill(marker(series, x.at(point[0]), y.at(point[1]), 4, true), {}, [point[2] && svg("title", {}, point[2])])
+      );
     });
   const plot = svg(
     "svg",
@@ -52,26 +61,55 @@ function square(title, lines, xLabel, yLabel) {
     ]),
     svg("text", { x: 241, y: 392, "text-anchor": "middle" }, xLabel),
     svg("text", { transform: "translate(13 182) rotate(-90)", "text-anchor": "middle" }, yLabel),
-    svg("path", { d: path([[0, 0], [1, 1]]), class: "range", "stroke-dasharray": "4 4" }),
+    svg("path", {
+      d: path([
+        [0, 0],
+        [1, 1],
+      ]),
+      class: "range",
+      "stroke-dasharray": "4 4",
+    }),
     lines.map((line) => [
-      svg("path", { d: path(line.points), fill: "none", stroke: COLOURS[line.series % COLOURS.length], "stroke-width": 2 }),
+      svg("path", {
+        d: path(line.points),
+        fill: "none",
+        stroke: COLOURS[line.series % COLOURS.length],
+        "stroke-width": 2,
+      }),
       marks(line),
     ]),
   );
   plot.style.maxWidth = "100%";
-  return h("figure", h("h3", title), plot, h("div.legend", lines.map((line) => h("span", swatch(line.series), line.name))));
+  return h(
+    "figure",
+    h("h3", title),
+    plot,
+    h(
+      "div.legend",
+      lines.map((line) => h("span", swatch(line.series), line.name)),
+    ),
+  );
 }
 
 function verdict() {
   const counts = { ...DATA.left_out, not_blind: DATA.not_blind };
-  const caveats = Object.entries(counts).filter(([, n]) => n).map(([name, n]) => say(`caveat.${name}`, { n }));
+  const caveats = Object.entries(counts)
+    .filter(([, n]) => n)
+    .map(([name, n]) => say(`caveat.${name}`, { n }));
   if (DATA.human_human?.value < DATA.threshold) caveats.unshift(say("weak_raters"));
   if (DATA.groups < DATA.limits.enough) caveats.push(say("few", { n: DATA.groups }));
   const values = { kappa: decimal(DATA.kappa), threshold: number(DATA.threshold, 2) };
   const tiles = ["kappa", "human_human", "sensitivity", "specificity"].filter((name) => DATA[name]);
   return [
-    h(DATA.meets_threshold ? "div.gate" : "div.gate.failed", h("strong", say(`verdict.${DATA.verdict}`)), h("div", say(`means.${DATA.verdict}`, values))),
-    h("div.tiles", tiles.map((name) => tile(decimal(DATA[name]), [say(`figure.${name}`), interval(DATA[name])]))),
+    h(
+      DATA.meets_threshold ? "div.gate" : "div.gate.failed",
+      h("strong", say(`verdict.${DATA.verdict}`)),
+      h("div", say(`means.${DATA.verdict}`, values)),
+    ),
+    h(
+      "div.tiles",
+      tiles.map((name) => tile(decimal(DATA[name]), [say(`figure.${name}`), interval(DATA[name])])),
+    ),
     DATA.significant && h("p.muted", say("rule", { rule: DATA.significant })),
     caveats.map((caveat) => h("p.note", caveat)),
   ];
@@ -101,21 +139,33 @@ function ranking(title, { methods, best_simpler }, chance) {
     const cells = [plotted(estimate, SOURCES.indexOf(source), least, chance), figures(gain, true), number(cases)];
     return row(explained(methodName(name), say(`source.${source}`)), cells);
   });
-  return h("figure", h("h3", title), table("ranking", ["", "", say("lead", { name: methodName(best_simpler) }), say("cases")], rows));
+  return h(
+    "figure",
+    h("h3", title),
+    table("ranking", ["", "", say("lead", { name: methodName(best_simpler) }), say("cases")], rows),
+  );
 }
 
 function rankings() {
   const curves = Object.entries(DATA.roc).filter(([, points]) => points.length);
   const roc = curves.map(([name, points], series) => ({ points, series, name: methodName(name) }));
   const points = DATA.reliability.map((band) => [band.risk, band.observed, t("count.cases", { n: band.cases })]);
-  const bands = [{ points, series: 0, name: `${methodName("risk")}, ${say("figure.brier")}: ${number(DATA.brier ?? 0, 3)}` }];
+  const bands = [
+    { points, series: 0, name: `${methodName("risk")}, ${say("figure.brier")}: ${number(DATA.brier ?? 0, 3)}` },
+  ];
   return [
     h("p.muted", say("turned")),
     DATA.separation && [
-      h("div.beside", square(say("roc"), roc, say("roc_x"), say("roc_y")), square(say("reliability"), bands, say("reliability_x"), say("reliability_y"))),
+      h(
+        "div.beside",
+        square(say("roc"), roc, say("roc_x"), say("roc_y")),
+        square(say("reliability"), bands, say("reliability_x"), say("reliability_y")),
+      ),
       ranking(say("separation"), DATA.separation, 0.5),
     ],
-    Object.entries(DATA.correlation).map(([name, own]) => ranking(say("correlation", { name: known("rating", name) || name }), own, 0)),
+    Object.entries(DATA.correlation).map(([name, own]) =>
+      ranking(say("correlation", { name: known("rating", name) || name }), own, 0),
+    ),
   ];
 }
 
@@ -128,7 +178,10 @@ function types({ counted, types }) {
       plotted(own.recall, 1, 0),
     ]),
   );
-  return [h("p.muted", say(`counted.${counted}`)), table("ranking", ["", ...["gold", "found", "precision", "recall"].map((key) => say(key))], rows)];
+  return [
+    h("p.muted", say(`counted.${counted}`)),
+    table("ranking", ["", ...["gold", "found", "precision", "recall"].map((key) => say(key))], rows),
+  ];
 }
 
 function slices() {
@@ -140,10 +193,18 @@ function slices() {
       plotted(own.kappa, 0, least, DATA.threshold),
       figures(own.human_human),
       figures(own.auroc),
-      h(`span.tag.${own.meets_threshold ? "repaired" : own.kappa ? "critical" : "review"}`, say(`verdict.${own.verdict}`)),
+      h(
+        `span.tag.${own.meets_threshold ? "repaired" : own.kappa ? "critical" : "review"}`,
+        say(`verdict.${own.verdict}`),
+      ),
     ]),
   );
-  const header = [DATA.by, say("cases"), ...["kappa", "human_human", "auroc"].map((name) => say(`figure.${name}`)), t("section.verdict")];
+  const header = [
+    DATA.by,
+    say("cases"),
+    ...["kappa", "human_human", "auroc"].map((name) => say(`figure.${name}`)),
+    t("section.verdict"),
+  ];
   return table("ranking", header, rows);
 }
 

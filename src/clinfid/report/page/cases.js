@@ -2,6 +2,8 @@
 
 const errorsOf = (one) => one.findings.filter((finding) => finding.type && finding.stage !== "repaired");
 const textOf = (one, name) => DATA.texts[one.texts[name]];
+/** Longer texts would fill pages, so on paper their findings stand alone. */
+const PRINTED_TEXT = 3000;
 const SIGNS = { critical: "▲", other: "●", repaired: "✓", ambiguous: "?", undecided: "?" };
 const LEVELS = {
   critical: (finding) => levelOf(finding) === "critical",
@@ -148,7 +150,7 @@ function caseBody(one, filters) {
   return fill(body, {}, [
     textOf(one, "context") && h("p.muted.context", `${t("text.context")}: `, h("bdi", textOf(one, "context"))),
     h(
-      "div.panes",
+      textOf(one, "reference").length > PRINTED_TEXT ? "div.panes.long" : "div.panes",
       names.map((name) => pane(one, name, findings, select)),
     ),
     findings.length > 0 &&

@@ -81,7 +81,7 @@ function recordBody(record, filters) {
   return fill(body, {}, [
     record.undecided && h("p.note", { lang: "en" }, record.undecided),
     h("div.panes", h("div.pane", { tabindex: 0, lang: LOCALES[record.lang] }, text)),
-    rows.length > 0 && table("findings", header, rows),
+    rows.length > 0 && table("findings.gaps", header, rows),
   ]);
 }
 
