@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from clinfid.model.review import CaseReview, Finished
+from clinfid.model.review import Finished
 from clinfid.review.casebook import Listed
 from clinfid.review.commands import agreed_acts
 from clinfid.review.desk import Desk, Task, is_done
@@ -28,15 +28,20 @@ class Query(Struct, frozen=True):
 class Queue:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._standing: dict[Key, tuple[list[CaseReview], Status]] = {}
+        self._known: dict[Task, tuple[int, dict[Key, Status]]] = {}
+        """How many of the store's changes are taken in, and the statuses. All cases at each key would be too slow."""
 
-    def _agreement(self, key: Key, done: dict[str, CaseReview]) -> Status:
-        """Lining up marks is too slow to repeat for every case at each keystroke."""
-        cases = list(done.values())
-        known = self._standing.get(key)
-        if not known or known[0] != cases:
-            known = self._standing[key] = cases, "agreed" if of_one_mind(done) else "disputed"
-        return known[1]
+    def _of_case(self, task: Task, key: Key) -> Status:
+        own = self._desk.own(key)
+        if is_done(task, own):
+            return "done"
+        if {"errors": own.marks or own.answers, "correction": own.correction, "gaps": own.gaps}[task]:
+            return "begun"
+        if not self._desk.seat.gold:
+            return "open"
+        if len(others := self._desk.others(task, key)) < QUORUM:
+            return "waiting"
+        return "open" if task != "errors" else "agreed" if of_one_mind(others) else "disputed"
 
     def _of_sources(self) -> list[Status]:
         desk = self._desk
@@ -55,19 +60,9 @@ class Queue:
         if task == "specification":
             return self._of_sources()
         with desk.store.lock:
-            found: dict[Key, Status] = {}
-            if desk.seat.gold:
-                done: dict[Key, dict[str, CaseReview]] = {}
-                for rater in desk.colleagues:
-                    for key, case in desk.store.cases(rater).items():
-                        if is_done(task, case):
-                            done.setdefault(key, {})[rater] = case
-                ready = {key: cases for key, cases in done.items() if len(cases) >= QUORUM}
-                found = {key: self._agreement(key, ready[key]) if task == "errors" else "open" for key in ready}
-            for key, case in desk.store.cases(desk.seat.owner).items():
-                begun = {"errors": case.marks or case.answers, "correction": case.correction, "gaps": case.gaps}[task]
-                if begun or is_done(task, case):
-                    found[key] = "done" if is_done(task, case) else "begun"
+            taken, found = self._known.get(task, (0, {}))
+            found.update((key, self._of_case(task, key)) for key in set(desk.store.changed[taken:]))
+            self._known[task] = len(desk.store.changed), found
         untouched: Status = "waiting" if desk.seat.gold else "open"
         return [found.get(one.key, untouched) for one in desk.order(task)]
 

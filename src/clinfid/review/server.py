@@ -1,11 +1,13 @@
 """The web application: its routes, and the checks that stand before them."""
 
+import gc
 import logging
 import secrets
 import socket
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -92,8 +94,8 @@ def application(
     usual = Counter(one.lang for one in book.listed).most_common(1)[0][0]
     _guard(app, desks, origins)
     book.warm()
-    for queue in queues.values():
-        queue.statuses("errors")
+    for queue, task in product(queues.values(), TASKS):
+        queue.statuses(task)
 
     @app.get("/")
     @app.get("/<name>")
@@ -102,7 +104,9 @@ def application(
 
     @app.get("/api/session")
     def session() -> Response:
-        who = {"name": g.desk.seat.name, "gold": g.desk.seat.gold, "blind": blind, "run": book.run.path.name}
+        # A run is often named after its system.
+        run = "" if blind else book.run.path.name
+        who = {"name": g.desk.seat.name, "gold": g.desk.seat.gold, "blind": blind, "run": run}
         lists = {"tasks": TASKS, "types": ERROR_TYPES, "gapLabels": LABELS, "slots": SLOTS, "scales": SCALES}
         return _json(who | lists | {"labels": labels, "language": usual if usual in labels else "en"})
 
@@ -132,6 +136,8 @@ def application(
 def serve(app: Flask, listener: socket.socket) -> None:
     """Until interrupted."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # What is loaded by now stays, and the collector's passes over a large review would stall pages.
+    gc.freeze()
     # Past these sizes waitress would spool patients' text to temporary files.
     sizes = {"max_request_body_size": MAX_REQUEST, "inbuf_overflow": 2 * MAX_REQUEST, "outbuf_overflow": 2**40}
     create_server(app, sockets=[listener], threads=8, ident="clinfid", **sizes).run()

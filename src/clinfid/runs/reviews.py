@@ -72,6 +72,8 @@ class Review:
         self.path = path
         self.lock = threading.RLock()
         """Held by whoever reads while another thread may refresh."""
+        self.changed: list[Key] = []
+        """The case of each decision on an output, in order."""
         self._cases: dict[str, dict[Key, CaseReview]] = {}
         self._specified: dict[str, dict[str, Specified]] = {}
         self._opened: set[tuple[str, str]] = set()
@@ -149,6 +151,7 @@ class Review:
                 else:
                     cases, key = self._cases.setdefault(owner, {}), (decision.system, decision.id)
                     cases[key] = cases.get(key, CaseReview()).after(decision)
+                    self.changed.append(key)
 
 
 def load_review(path: str | Path) -> Review:

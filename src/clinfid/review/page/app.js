@@ -9,7 +9,12 @@ import { drawQueue, loadQueue } from "./queue.js";
 import { specificationTask } from "./specification.js";
 
 const TASKS = { errors: errorsTask, correction: correctionTask, gaps: gapsTask, specification: specificationTask };
-const MOVING = [["[ ]", "cases"], ["/", "search"], ["h", "home"], ["?", "help"]];
+const MOVING = [
+  ["[ ]", "cases"],
+  ["/", "search"],
+  ["h", "home"],
+  ["?", "help"],
+];
 let task = null;
 
 function drawTop() {
@@ -18,12 +23,19 @@ function drawTop() {
     localStorage.setItem("language", (state.language = event.target.value));
     inTurn(() => show(state.task, state.view?.number));
   };
-  const languages = Object.entries(labels).map(([code, own]) => h("option", { value: code, selected: code === state.language ? "" : null }, own.name));
+  const languages = Object.entries(labels).map(([code, own]) =>
+    h("option", { value: code, selected: code === state.language ? "" : null }, own.name),
+  );
   document.documentElement.lang = state.language;
   put(
     "#top",
     button([h("b", "clinfid"), h("span.muted", run)], () => show(null), { kind: "brand" }),
-    h("nav", tasks.map((one) => button(t(`task.${one}.name`), () => switchTo(one), { kind: "tab", pressed: one === state.task }))),
+    h(
+      "nav",
+      tasks.map((one) =>
+        button(t(`task.${one}.name`), () => switchTo(one), { kind: "tab", pressed: one === state.task }),
+      ),
+    ),
     h("span", { id: "saved", role: "status" }),
     blind && h("span.badge", { title: t("blind_means") }, t("blind")),
     gold && h("span.badge.gold", t("adjudicator")),
@@ -32,18 +44,28 @@ function drawTop() {
   );
 }
 
-const drawHints = (hints) => put("#hints", hints.map(([key, name]) => h("span", kbd(key), t(`key.${name}`))));
+const drawHints = (hints) =>
+  put(
+    "#hints",
+    hints.map(([key, name]) => h("span", kbd(key), t(`key.${name}`))),
+  );
 
 function draw() {
   const { view } = state;
   const scrolled = [...document.querySelectorAll("[data-keep]")].map((node) => [node.dataset.keep, node.scrollTop]);
   const { columns, panel } = task.parts();
   const facts = [view.system, view.risk !== undefined && t("queue.risk", { risk: percent(Math.min(view.risk, 0.99)) })];
-  const title = h("div.title", h("h1", view.id), h("span.muted", facts.filter(Boolean).join(" · ")), view.done && h("span.badge.good", t("status.done")));
+  const title = h(
+    "div.title",
+    h("h1", view.id),
+    h("span.muted", facts.filter(Boolean).join(" · ")),
+    view.done && h("span.badge.good", t("status.done")),
+  );
   put("#work", h("div.texts", title, h("div.columns", columns)), h("div.panel", { "data-keep": "panel" }, panel));
   for (const [name, top] of scrolled) $(`[data-keep=${name}]`)?.scrollTo(0, top);
   $(".panel .focused")?.scrollIntoView({ block: "nearest" });
-  for (const scroll of document.querySelectorAll(".scroll")) scroll.querySelector(".current")?.scrollIntoView({ block: "nearest" });
+  for (const scroll of document.querySelectorAll(".scroll"))
+    scroll.querySelector(".current")?.scrollIntoView({ block: "nearest" });
   drawHints([...task.hints(), ...MOVING]);
 }
 
@@ -53,12 +75,32 @@ async function drawHome() {
   const queues = await Promise.all(tasks.map((one) => request(one, {})));
   const choice = (one, index) => {
     const { done, total } = queues[index];
-    const progress = [h("progress", { value: done, max: total }), h("small", t("queue.done", { done: number(done), total: number(total) }))];
-    return button([h("h2", t(`task.${one}.name`)), h("p", t(`task.${one}.means`)), progress], () => show(one), { key: index + 1, kind: "choice" });
+    const progress = [
+      h("progress", { value: done, max: total }),
+      h("small", t("queue.done", { done: number(done), total: number(total) })),
+    ];
+    return button([h("h2", t(`task.${one}.name`)), h("p", t(`task.${one}.means`)), progress], () => show(one), {
+      key: index + 1,
+      kind: "choice",
+    });
   };
-  const role = [gold && t("home.adjudicator"), blind && !gold && t("blind_means"), t("home.saved")].filter(Boolean).join(" ");
-  put("#work", h("div.home", h("h1", t("home.title", { name })), h("p.muted", role), h("div.choices", tasks.map(choice)), h("p.muted", t("notice"))));
-  drawHints([["1 … 4", "task"], ["?", "help"]]);
+  const role = [gold && t("home.adjudicator"), blind && !gold && t("blind_means"), t("home.saved")]
+    .filter(Boolean)
+    .join(" ");
+  put(
+    "#work",
+    h(
+      "div.home",
+      h("h1", t("home.title", { name })),
+      h("p.muted", role),
+      h("div.choices", tasks.map(choice)),
+      h("p.muted", t("notice")),
+    ),
+  );
+  drawHints([
+    ["1 … 4", "task"],
+    ["?", "help"],
+  ]);
 }
 
 /** Without a number, the first case that is still to do; with null, none. */
@@ -73,7 +115,11 @@ async function show(name, number) {
   if (!name) return drawHome();
   await loadQueue();
   if (number === undefined) return show(name, state.queue.to_do);
-  put("#work", !view && h("div.home", h("h1", t("home.nothing")), h("p.muted", t(state.session.gold ? "home.waiting" : "home.thanks"))));
+  put(
+    "#work",
+    !view &&
+      h("div.home", h("h1", t("home.nothing")), h("p.muted", t(state.session.gold ? "home.waiting" : "home.thanks"))),
+  );
   if (!view) return drawHints(MOVING);
   task = TASKS[name]({ draw, onward });
   task.start();
@@ -100,7 +146,14 @@ function keys() {
     await loadQueue();
     if (state.queue[way] !== null) await show(state.task, state.queue[way]);
   };
-  return { "[": step("previous"), "]": step("next"), "/": () => $("#search").focus(), h: () => show(null), "?": help, ...task?.keys() };
+  return {
+    "[": step("previous"),
+    "]": step("next"),
+    "/": () => $("#search").focus(),
+    h: () => show(null),
+    "?": help,
+    ...task?.keys(),
+  };
 }
 
 function onKey(event) {
@@ -108,8 +161,10 @@ function onKey(event) {
   const letter = event.key.length === 1;
   // AltGr, which some layouts need for brackets, reads as Ctrl with Alt.
   const control = (event.ctrlKey || event.metaKey) && !event.altKey;
-  const key = when(control, "Ctrl+") + when(event.shiftKey && !letter, "Shift+") + (letter ? event.key.toLowerCase() : event.key);
-  if (event.target.matches("input, textarea, select") && key !== "Ctrl+Enter") return key === "Escape" && event.target.blur();
+  const key =
+    when(control, "Ctrl+") + when(event.shiftKey && !letter, "Shift+") + (letter ? event.key.toLowerCase() : event.key);
+  if (event.target.matches("input, textarea, select") && key !== "Ctrl+Enter")
+    return key === "Escape" && event.target.blur();
   if (event.target.matches("button, summary") && (key === "Enter" || key === " ")) return;
   if (!(key in keys()) && !(busy() && !control && /^(.|Enter|Escape|(Shift\+)?Arrow.*)$/.test(key))) return;
   event.preventDefault();

@@ -11,7 +11,13 @@ const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seco
 export function correctionTask({ draw, onward }) {
   const { view } = state;
   // Browsers' spelling services may send what is typed to their makers.
-  const editor = h("textarea.body", { id: "editor", lang: view.lang, spellcheck: false, autocomplete: "off", "aria-label": t("correction.yours") });
+  const editor = h("textarea.body", {
+    id: "editor",
+    lang: view.lang,
+    spellcheck: false,
+    autocomplete: "off",
+    "aria-label": t("correction.yours"),
+  });
   editor.value = view.correction?.validated ?? view.output;
   let saved = editor.value;
   let seconds = view.correction?.seconds ?? 0;
@@ -22,13 +28,15 @@ export function correctionTask({ draw, onward }) {
   /** Time counts while the page is in view and someone has lately touched it. Rereading a signed text is free. */
   function tick() {
     const now = performance.now();
-    if (!document.hidden && now - active < IDLE_MS && (!state.view.done || unsaved())) seconds += Math.min(now - ticked, 2000) / 1000;
+    if (!document.hidden && now - active < IDLE_MS && (!state.view.done || unsaved()))
+      seconds += Math.min(now - ticked, 2000) / 1000;
     ticked = now;
     $("#clock")?.replaceChildren(clock(seconds));
   }
   const ticking = setInterval(tick, 500);
   const watching = new AbortController();
-  for (const name of ["keydown", "pointermove", "wheel"]) addEventListener(name, () => (active = performance.now()), { signal: watching.signal });
+  for (const name of ["keydown", "pointermove", "wheel"])
+    addEventListener(name, () => (active = performance.now()), { signal: watching.signal });
 
   async function save(signed) {
     const validated = editor.value;
@@ -44,7 +52,13 @@ export function correctionTask({ draw, onward }) {
   });
 
   const figures = ({ ccb_100, editing_burden, seconds }) =>
-    [ccb_100 !== null && `CCB ${number(ccb_100, 1)}`, `${t("score.editing_burden.name")} ${percent(editing_burden)}`, clock(seconds)].filter(Boolean).join(" · ");
+    [
+      ccb_100 !== null && `CCB ${number(ccb_100, 1)}`,
+      `${t("score.editing_burden.name")} ${percent(editing_burden)}`,
+      clock(seconds),
+    ]
+      .filter(Boolean)
+      .join(" · ");
 
   async function sign() {
     await save(true);
@@ -62,15 +76,35 @@ export function correctionTask({ draw, onward }) {
 
   function parts() {
     const { reference, errors, others, correction, done } = state.view;
-    const marked = errors.map((mark) => ({ at: at(mark.reference), kind: `place.${mark.critical ? "critical" : "minor"}` }));
+    const marked = errors.map((mark) => ({
+      at: at(mark.reference),
+      kind: `place.${mark.critical ? "critical" : "minor"}`,
+    }));
     const found = (mark) =>
-      h(`div.card.place.${mark.critical ? "critical" : "minor"}`, h("h3", t(`type.${mark.type}.name`)), h("p.pair", mark.reference?.text, h("span.arrow", " → "), mark.output?.text));
+      h(
+        `div.card.place.${mark.critical ? "critical" : "minor"}`,
+        h("h3", t(`type.${mark.type}.name`)),
+        h("p.pair", mark.reference?.text, h("span.arrow", " → "), mark.output?.text),
+      );
     const theirs = ([rater, one]) =>
-      h("div.card", h("h3", rater), h("p.muted", figures(one)), h("p.excerpt", one.validated), button(t("correction.take"), () => replaceText(one.validated)));
+      h(
+        "div.card",
+        h("h3", rater),
+        h("p.muted", figures(one)),
+        h("p.excerpt", one.validated),
+        button(t("correction.take"), () => replaceText(one.validated)),
+      );
     return {
-      columns: [column("reference", reference, [...differences("reference"), ...marked]), h("section.column", h("h2", t("correction.yours")), editor)],
+      columns: [
+        column("reference", reference, [...differences("reference"), ...marked]),
+        h("section.column", h("h2", t("correction.yours")), editor),
+      ],
       panel: [
-        h("div.row.spread", h("h2", t("task.correction.name")), h("span.clock", { id: "clock", title: t("correction.clock") }, clock(seconds))),
+        h(
+          "div.row.spread",
+          h("h2", t("task.correction.name")),
+          h("span.clock", { id: "clock", title: t("correction.clock") }, clock(seconds)),
+        ),
         h("p.muted", t("correction.how")),
         done && h("p.note.good", t("correction.signed"), h("small", figures(correction))),
         errors.map(found),
@@ -94,7 +128,11 @@ export function correctionTask({ draw, onward }) {
 
   return {
     keys: () => ({ "Ctrl+Enter": sign, i: () => editor.focus() }),
-    hints: () => [["Ctrl Enter", "sign"], ["Esc", "leave"], ["i", "edit"]],
+    hints: () => [
+      ["Ctrl Enter", "sign"],
+      ["Esc", "leave"],
+      ["i", "edit"],
+    ],
     ...{ parts, start, stop, unsaved, save: () => save(false) },
   };
 }

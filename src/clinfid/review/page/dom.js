@@ -72,7 +72,10 @@ export function ask(title, explanation, fields = [], accept = t("ok")) {
     dialog.close("accepted");
   };
   const labelled = fields.map(([label], at) => h("label", label, inputs[at]));
-  put("#dialog", h("form", { onsubmit }, h("h2", title), h("div", explanation), labelled, h("div.row.end", cancel, submit)));
+  put(
+    "#dialog",
+    h("form", { onsubmit }, h("h2", title), h("div", explanation), labelled, h("div.row.end", cancel, submit)),
+  );
   dialog.returnValue = "";
   dialog.showModal();
   (inputs[0] ?? submit).focus();

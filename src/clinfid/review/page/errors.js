@@ -34,12 +34,22 @@ export function errorsTask({ draw, onward }) {
   async function rule(changes, stay = false) {
     const { name, type, critical, note } = places()[cursor].mark;
     await decide({ do: "rule", name, ruling: "error", type, critical, note, ...changes });
-    if (stay) focus(Math.max(0, places().findIndex((place) => place.mark.name === name)));
+    if (stay)
+      focus(
+        Math.max(
+          0,
+          places().findIndex((place) => place.mark.name === name),
+        ),
+      );
     else advance();
   }
 
   const askWordings = (values) =>
-    ask(t("equivalent.title"), t("equivalent.means"), SIDES.map((side, index) => [t(`text.${side}`), values[index]]));
+    ask(
+      t("equivalent.title"),
+      t("equivalent.means"),
+      SIDES.map((side, index) => [t(`text.${side}`), values[index]]),
+    );
 
   async function equate() {
     const { mark, error } = places()[cursor];
@@ -136,19 +146,34 @@ export function errorsTask({ draw, onward }) {
 
   const standing = ({ mark, ruled }) => (!ruled ? "unruled" : mark.ruling === "error" ? "confirmed" : "rejected");
   const tone = (place) => (standing(place) === "rejected" ? "rejected" : place.mark.critical ? "critical" : "minor");
-  const described = (mark) => `${t(`type.${mark.type}.name`)}, ${t(mark.critical ? "key.critical" : "key.not_critical").toLowerCase()}`;
+  const described = (mark) =>
+    `${t(`type.${mark.type}.name`)}, ${t(mark.critical ? "key.critical" : "key.not_critical").toLowerCase()}`;
 
   function layers(side) {
     const marked = places().flatMap((place, index) => {
       const focused = index === cursor && !marking;
-      const whole = { at: at(place.mark[side]), kind: `place.${tone(place)}.${when(focused, "current")}`, tag: index + 1, choose: () => focus(index) };
-      return [whole, ...(focused ? (place.error?.changes ?? []) : []).map((change) => ({ at: at(change[side]), kind: "changed" }))];
+      const whole = {
+        at: at(place.mark[side]),
+        kind: `place.${tone(place)}.${when(focused, "current")}`,
+        tag: index + 1,
+        choose: () => focus(index),
+      };
+      return [
+        whole,
+        ...(focused ? (place.error?.changes ?? []) : []).map((change) => ({ at: at(change[side]), kind: "changed" })),
+      ];
     });
     const doubts = state.view.doubts.map((doubt) => ({ at: at(doubt[side]), kind: "doubt" }));
     const pointed = (one) => (marking ? marking.selection.offsets(one) : at(places()[cursor]?.mark[one]));
     const lone = !pointed(side) && pointed(SIDES.find((other) => other !== side));
     const near = { at: lone && counterpart(side, lone[0]), kind: "near.current" };
-    return [...differences(side), ...doubts, ...marked, near, { at: marking?.selection.offsets(side), kind: "chosen.current" }];
+    return [
+      ...differences(side),
+      ...doubts,
+      ...marked,
+      near,
+      { at: marking?.selection.offsets(side), kind: "chosen.current" },
+    ];
   }
 
   function opinion([rater, mark]) {
@@ -160,12 +185,24 @@ export function errorsTask({ draw, onward }) {
     const { mark, error, ruled, others, agreed } = place;
     const focused = index === cursor && !marking;
     const changed = (side) => (error?.changes ?? []).map((change) => change[side]);
-    const quotes = SIDES.map((side) => (mark[side] ? emphasised(mark[side], changed(side)) : h("i", t("text.nothing"))));
+    const quotes = SIDES.map((side) =>
+      mark[side] ? emphasised(mark[side], changed(side)) : h("i", t("text.nothing")),
+    );
     const action = (key, label, pressed = null) => button(t(`key.${label}`), onPlace()[key], { key, pressed });
     const is = (ruling) => ruled && mark.ruling === ruling;
     const actions = [
-      h("div.row", action("y", "confirm", is("error")), action("n", "reject", is("rejected")), action("e", "equivalent", is("equivalent"))),
-      h("div.row.quiet", action("t", "type"), action("c", "critical", mark.critical), ruled && [action("m", "note"), action("u", "undo")]),
+      h(
+        "div.row",
+        action("y", "confirm", is("error")),
+        action("n", "reject", is("rejected")),
+        action("e", "equivalent", is("equivalent")),
+      ),
+      h(
+        "div.row.quiet",
+        action("t", "type"),
+        action("c", "critical", mark.critical),
+        ruled && [action("m", "note"), action("u", "undo")],
+      ),
     ];
     const disputed = !ruled && Object.keys(others).length > 1 && !agreed;
     return h(
@@ -176,7 +213,14 @@ export function errorsTask({ draw, onward }) {
         h("span.count", index + 1),
         t(`type.${mark.type}.name`),
         tone(place) === "critical" && h("span.badge.critical", t("key.critical")),
-        h("span.standing", ruled ? t(`ruling.${mark.ruling}`) : disputed ? h("span.badge.disputed", t("status.disputed")) : error?.needs_review && t("errors.unsure")),
+        h(
+          "span.standing",
+          ruled
+            ? t(`ruling.${mark.ruling}`)
+            : disputed
+              ? h("span.badge.disputed", t("status.disputed"))
+              : error?.needs_review && t("errors.unsure"),
+        ),
       ),
       h("p.pair", { lang: state.view.lang }, quotes[0], h("span.arrow", " → "), quotes[1]),
       focused && error && h("p.muted", error.message),
@@ -188,18 +232,33 @@ export function errorsTask({ draw, onward }) {
 
   function questionCard(name, index) {
     const option = (value) => {
-      const chosenBy = Object.entries(state.view.opinions[name]).filter(([, given]) => given === value).map(([rater]) => rater);
+      const chosenBy = Object.entries(state.view.opinions[name])
+        .filter(([, given]) => given === value)
+        .map(([rater]) => rater);
       const label = [t(`question.${name}.${value}`), chosenBy.length > 0 && h("small.who", chosenBy.join(", "))];
-      return button(label, () => answer(name, value), { key: keyFor(name, value), pressed: state.view.answers[name] === value });
+      return button(label, () => answer(name, value), {
+        key: keyFor(name, value),
+        pressed: state.view.answers[name] === value,
+      });
     };
     const values = YES_OR_NO.includes(name) ? [1, 0] : state.session.scales[name];
     const focused = cursor === places().length + index && !marking;
-    return h(`div.card.question.${name}.${when(focused, "focused")}`, h("h3", t(`question.${name}.asks`)), h("div.scale", values.map(option)));
+    return h(
+      `div.card.question.${name}.${when(focused, "focused")}`,
+      h("h3", t(`question.${name}.asks`)),
+      h("div.scale", values.map(option)),
+    );
   }
 
   function scoreTable() {
     const shown = (name, value) => (name === "ccer_100" ? number(value, 1) : percent(value));
-    const rows = Object.entries(scores.values).map(([name, pair]) => h("tr", h("th", t(`score.${name}.name`)), pair.map((value) => h("td", shown(name, value)))));
+    const rows = Object.entries(scores.values).map(([name, pair]) =>
+      h(
+        "tr",
+        h("th", t(`score.${name}.name`)),
+        pair.map((value) => h("td", shown(name, value))),
+      ),
+    );
     return rows.length > 0 && h("table", h("tr", h("td"), h("th", t("machine")), h("th", t("you"))), rows);
   }
 
@@ -216,17 +275,38 @@ export function errorsTask({ draw, onward }) {
 
   function parts() {
     const { view, session } = state;
-    const transcript = view.transcript !== null && h("details", h("summary", t("text.transcript")), h("div.body", view.transcript));
+    const transcript =
+      view.transcript !== null && h("details", h("summary", t("text.transcript")), h("div.body", view.transcript));
     const last = cursor === places().length + questions.length && !marking;
     refreshScores();
     return {
-      columns: SIDES.map((side) => column(side, view[side], layers(side), { select, active: marking?.selection.side === side, after: side === "output" && transcript })),
+      columns: SIDES.map((side) =>
+        column(side, view[side], layers(side), {
+          select,
+          active: marking?.selection.side === side,
+          after: side === "output" && transcript,
+        }),
+      ),
       panel: [
-        h("div.row.spread", h("h2", t("task.errors.name")), session.gold && button(t("key.agree"), agree, { key: "g" })),
-        !places().length && !marking && h("p.muted", t(session.blind && !session.gold ? "errors.blind" : "errors.none")),
+        h(
+          "div.row.spread",
+          h("h2", t("task.errors.name")),
+          session.gold && button(t("key.agree"), agree, { key: "g" }),
+        ),
+        !places().length &&
+          !marking &&
+          h("p.muted", t(session.blind && !session.gold ? "errors.blind" : "errors.none")),
         places().map(card),
         marking ? marking.card() : button(t("key.add"), addByKeyboard, { key: "a", kind: "add" }),
-        view.doubts.map((doubt) => h("p.note", h("b", t("errors.look")), " ", (doubt.reference ?? doubt.output)?.text, h("small", doubt.message))),
+        view.doubts.map((doubt) =>
+          h(
+            "p.note",
+            h("b", t("errors.look")),
+            " ",
+            (doubt.reference ?? doubt.output)?.text,
+            h("small", doubt.message),
+          ),
+        ),
         h("h2", t("errors.overall")),
         questions.map(questionCard),
         button(t("key.finish"), finish, { key: "Enter", kind: `primary.wide.${when(last, "focused")}` }),
@@ -237,8 +317,21 @@ export function errorsTask({ draw, onward }) {
 
   function hints() {
     if (marking) return marking.hints();
-    const ruling = [["y", "confirm"], ["n", "reject"], ["e", "equivalent"], ["t", "type"], ["c", "critical"], ["u", "undo"]];
-    return [["↑ ↓", "move"], ...(places()[cursor] ? ruling : []), ["a", "add"], ["d", "differences"], ["Enter", "finish"]];
+    const ruling = [
+      ["y", "confirm"],
+      ["n", "reject"],
+      ["e", "equivalent"],
+      ["t", "type"],
+      ["c", "critical"],
+      ["u", "undo"],
+    ];
+    return [
+      ["↑ ↓", "move"],
+      ...(places()[cursor] ? ruling : []),
+      ["a", "add"],
+      ["d", "differences"],
+      ["Enter", "finish"],
+    ];
   }
 
   return { keys, hints, parts, start: () => advance(0) };

@@ -4,7 +4,19 @@ import { decide } from "./api.js";
 import { button, clamp, h, inTurn, state, t, when } from "./dom.js";
 import { at, column } from "./texts.js";
 
-const SLOT_KEYS = { site: "t", side: "s", nature: "a", degree: "d", duration: "w", entity: "e", value: "v", unit: "u", dose: "o", route: "r", frequency: "f" };
+const SLOT_KEYS = {
+  site: "t",
+  side: "s",
+  nature: "a",
+  degree: "d",
+  duration: "w",
+  entity: "e",
+  value: "v",
+  unit: "u",
+  dose: "o",
+  route: "r",
+  frequency: "f",
+};
 const COMPLETE = ["OK", "TEL"];
 
 export function gapsTask({ draw, onward }) {
@@ -58,20 +70,33 @@ export function gapsTask({ draw, onward }) {
     };
   }
 
-  const described = ({ label, missing }) => [t(`label.${label}`), missing.map((slot) => t(`slot.${slot}`)).join(", ")].filter(Boolean).join(": ");
+  const described = ({ label, missing }) =>
+    [t(`label.${label}`), missing.map((slot) => t(`slot.${slot}`)).join(", ")].filter(Boolean).join(": ");
   const tone = ({ own, machine }) => (["SEM", "ENC", "SYN"].includes((own ?? machine)?.label) ? "minor" : "");
 
   function card(sentence, index) {
     const { own, machine, others } = sentence;
     const opinions = [...(machine ? [[t("machine"), machine]] : []), ...Object.entries(others)];
-    const labels = gapLabels.map((name, key) => button(t(`label.${name}`), () => label(name), { key: key + 1, pressed: own?.label === name }));
-    const chips = slots.map((slot) => button(t(`slot.${slot}`), () => toggle(slot), { key: SLOT_KEYS[slot], pressed: Boolean(own?.missing.includes(slot)) }));
+    const labels = gapLabels.map((name, key) =>
+      button(t(`label.${name}`), () => label(name), { key: key + 1, pressed: own?.label === name }),
+    );
+    const chips = slots.map((slot) =>
+      button(t(`slot.${slot}`), () => toggle(slot), {
+        key: SLOT_KEYS[slot],
+        pressed: Boolean(own?.missing.includes(slot)),
+      }),
+    );
     return h(
       `div.card.place.${tone(sentence)}.${when(own, "confirmed")}.${when(index === cursor, "focused")}`,
       { onclick: () => inTurn(() => focus(index)) },
       h("p.pair", { lang: state.view.lang }, h("span.count", index + 1), " ", sentence.text),
       own && h("p.standing", described(own)),
-      h("ul.opinions", opinions.map(([who, given]) => h("li", h("b", who), " ", described(given), given.question && h("q", given.question)))),
+      h(
+        "ul.opinions",
+        opinions.map(([who, given]) =>
+          h("li", h("b", who), " ", described(given), given.question && h("q", given.question)),
+        ),
+      ),
       index === cursor && [h("div.menu", labels), h("small", t("gaps.missing")), h("div.row.quiet", chips)],
     );
   }

@@ -6,11 +6,16 @@ import { Selection, SIDES } from "./texts.js";
 const WORDS_A_PAGE = 15;
 const digit = (index) => String((index + 1) % 10);
 
-export const typeKeys = (choose) => Object.fromEntries(state.session.types.map((type, index) => [digit(index), () => choose(type)]));
+export const typeKeys = (choose) =>
+  Object.fromEntries(state.session.types.map((type, index) => [digit(index), () => choose(type)]));
 
 export function typeMenu(choose, current) {
   const option = (type, index) =>
-    button(t(`type.${type}.name`), () => choose(type), { key: digit(index), pressed: type === current, title: t(`type.${type}.means`) });
+    button(t(`type.${type}.name`), () => choose(type), {
+      key: digit(index),
+      pressed: type === current,
+      title: t(`type.${type}.means`),
+    });
   return h("div.menu", state.session.types.map(option));
 }
 
@@ -57,22 +62,54 @@ export class Marking {
   }
 
   hints() {
-    if (this.type) return [["y", "critical"], ["n", "not_critical"], ["Esc", "back"]];
-    return [["↑ ↓", "difference"], ["← →", "word"], ["Shift ← →", "extend"], ["s", "side"], ["x", "clear"], ["1 … 0", "type"], ["e", "equivalent"], ["Esc", "back"]];
+    if (this.type)
+      return [
+        ["y", "critical"],
+        ["n", "not_critical"],
+        ["Esc", "back"],
+      ];
+    return [
+      ["↑ ↓", "difference"],
+      ["← →", "word"],
+      ["Shift ← →", "extend"],
+      ["s", "side"],
+      ["x", "clear"],
+      ["1 … 0", "type"],
+      ["e", "equivalent"],
+      ["Esc", "back"],
+    ];
   }
 
   card() {
     const { selection } = this;
     const chosen = (side) =>
-      h(`div.quote.${when(side === selection.side, "active")}`, h("small", t(`text.${side}`)), selection.text(side) || h("i", t("text.nothing")));
+      h(
+        `div.quote.${when(side === selection.side, "active")}`,
+        h("small", t(`text.${side}`)),
+        selection.text(side) || h("i", t("text.nothing")),
+      );
     const level = [
       h("p", h("b", t(`type.${this.type ?? "POL"}.name`)), " · ", t("marking.critical")),
-      h("div.row", button(t("key.critical"), () => this.save(true), { key: "y", kind: "danger" }), button(t("key.not_critical"), () => this.save(false), { key: "n" })),
+      h(
+        "div.row",
+        button(t("key.critical"), () => this.save(true), { key: "y", kind: "danger" }),
+        button(t("key.not_critical"), () => this.save(false), { key: "n" }),
+      ),
     ];
     const types = [
       typeMenu((type) => this.choose(type)),
-      h("div.row", button(t("key.equivalent"), this.equate, { key: "e" }), button(t("cancel"), this.close, { key: "Esc" })),
+      h(
+        "div.row",
+        button(t("key.equivalent"), this.equate, { key: "e" }),
+        button(t("cancel"), this.close, { key: "Esc" }),
+      ),
     ];
-    return h("div.card.focused.new", h("h3", t("marking.title")), h("p.muted", t("marking.how")), SIDES.map(chosen), this.type ? level : types);
+    return h(
+      "div.card.focused.new",
+      h("h3", t("marking.title")),
+      h("p.muted", t("marking.how")),
+      SIDES.map(chosen),
+      this.type ? level : types,
+    );
   }
 }

@@ -13,8 +13,17 @@ export async function loadQueue(page = null) {
 
 function row(one) {
   const here = one.number === state.view?.number;
-  const facts = [one.system, one.risk !== undefined && t("queue.risk", { risk: percent(Math.min(one.risk, 0.99)) }), one.status !== "open" && t(`status.${one.status}`)];
-  const label = [h(`span.dot.${one.status}`), h("span.name", h("bdi", one.id || one.position)), one.critical > 0 && h("span.badge.critical", one.critical), h("small", facts.filter(Boolean).join(" · "))];
+  const facts = [
+    one.system,
+    one.risk !== undefined && t("queue.risk", { risk: percent(Math.min(one.risk, 0.99)) }),
+    one.status !== "open" && t(`status.${one.status}`),
+  ];
+  const label = [
+    h(`span.dot.${one.status}`),
+    h("span.name", h("bdi", one.id || one.position)),
+    one.critical > 0 && h("span.badge.critical", one.critical),
+    h("small", facts.filter(Boolean).join(" · ")),
+  ];
   return button(label, () => open(one.number), { kind: `case.${when(here, "here")}`, title: one.id });
 }
 
@@ -29,9 +38,21 @@ async function settle() {
 function drawRows() {
   const { rows, page, pages, done, total, agreed } = state.queue;
   const turn = (label, to) => button(label, () => loadQueue(to), { title: t("queue.page", { n: to + 1 }) });
-  put("#progress", h("progress", { value: done, max: total }), h("small", t("queue.done", { done: number(done), total: number(total) })), agreed > 0 && button(t("queue.settle", { n: agreed }), settle, { kind: "wide" }));
+  put(
+    "#progress",
+    h("progress", { value: done, max: total }),
+    h("small", t("queue.done", { done: number(done), total: number(total) })),
+    agreed > 0 && button(t("queue.settle", { n: agreed }), settle, { kind: "wide" }),
+  );
   put("#rows", rows.map(row), !rows.length && h("p.muted", t("queue.none")));
-  put("#pages", pages > 1 && [page > 0 ? turn("‹", page - 1) : h("span"), `${page + 1} / ${pages}`, page + 1 < pages ? turn("›", page + 1) : h("span")]);
+  put(
+    "#pages",
+    pages > 1 && [
+      page > 0 ? turn("‹", page - 1) : h("span"),
+      `${page + 1} / ${pages}`,
+      page + 1 < pages ? turn("›", page + 1) : h("span"),
+    ],
+  );
   $("#rows .here")?.scrollIntoView({ block: "nearest" });
 }
 
@@ -39,7 +60,12 @@ function drawRows() {
 export function drawQueue(opener) {
   open = opener;
   if (!state.task) return put("#queue");
-  const shows = ["all", "to_do", "done", ...(state.session.gold && state.task === "errors" ? ["disputed", "agreed"] : [])];
+  const shows = [
+    "all",
+    "to_do",
+    "done",
+    ...(state.session.gold && state.task === "errors" ? ["disputed", "agreed"] : []),
+  ];
   if (!shows.includes(query.show)) query.show = "all";
   const changed = (name) => (event) => {
     query[name] = event.target.value;
@@ -50,13 +76,29 @@ export function drawQueue(opener) {
     if (event.key !== "Enter") return;
     event.target.blur();
     event.stopPropagation();
-    inTurn(() => open((state.queue.rows.find((one) => one.number !== state.view?.number) ?? state.view)?.number ?? null));
+    inTurn(() =>
+      open((state.queue.rows.find((one) => one.number !== state.view?.number) ?? state.view)?.number ?? null),
+    );
   };
-  const options = shows.map((show) => h("option", { value: show, selected: show === query.show ? "" : null }, t(`status.${show}`)));
+  const options = shows.map((show) =>
+    h("option", { value: show, selected: show === query.show ? "" : null }, t(`status.${show}`)),
+  );
   put(
     "#queue",
     h("div", { id: "progress" }),
-    h("div.row", h("input", { id: "search", type: "search", value: query.search, placeholder: t("key.search"), "aria-label": t("key.search"), oninput: changed("search"), onkeydown }), h("select", { "aria-label": t("queue.show"), onchange: changed("show") }, options)),
+    h(
+      "div.row",
+      h("input", {
+        id: "search",
+        type: "search",
+        value: query.search,
+        placeholder: t("key.search"),
+        "aria-label": t("key.search"),
+        oninput: changed("search"),
+        onkeydown,
+      }),
+      h("select", { "aria-label": t("queue.show"), onchange: changed("show") }, options),
+    ),
     h("nav", { id: "rows" }),
     h("div.row.spread", { id: "pages" }),
   );

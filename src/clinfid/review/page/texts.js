@@ -36,9 +36,13 @@ export function column(side, text, layers, { select = null, active = false, afte
     const [body, chosen] = [event.currentTarget, getSelection()];
     const range = chosen.rangeCount ? chosen.getRangeAt(0) : null;
     const inside = range && body.contains(range.startContainer);
-    const span = inside && [offset(body, range.startContainer, range.startOffset), offset(body, range.endContainer, range.endOffset)];
+    const span = inside && [
+      offset(body, range.startContainer, range.startOffset),
+      offset(body, range.endContainer, range.endOffset),
+    ];
     const dragged = span && span[0] < span[1];
-    if (select || (!dragged && event.target.choose)) inTurn(() => (span && select?.(side, span)) || event.target.choose?.());
+    if (select || (!dragged && event.target.choose))
+      inTurn(() => (span && select?.(side, span)) || event.target.choose?.());
   };
   const { context, lang } = state.view;
   return h(
@@ -48,7 +52,16 @@ export function column(side, text, layers, { select = null, active = false, afte
       "div.scroll",
       { "data-keep": side, lang },
       context && h("p.context", h("b", t("text.context")), context),
-      text ? h("div.body", { id: side, onmouseup }, pieces(text, layers.filter((layer) => layer.at))) : h("p.muted", t("text.empty")),
+      text
+        ? h(
+            "div.body",
+            { id: side, onmouseup },
+            pieces(
+              text,
+              layers.filter((layer) => layer.at),
+            ),
+          )
+        : h("p.muted", t("text.empty")),
       after,
     ),
   );
@@ -76,7 +89,10 @@ export function counterpart(side, offset) {
 /** A quote with the words that changed in bold. */
 export function emphasised(quote, changed) {
   const within = changed.filter((span) => span && quote.start <= span.start && span.end <= quote.end);
-  return pieces(quote.text, within.map((span) => ({ at: [span.start - quote.start, span.end - quote.start], kind: "changed" })));
+  return pieces(
+    quote.text,
+    within.map((span) => ({ at: [span.start - quote.start, span.end - quote.start], kind: "changed" })),
+  );
 }
 
 /** Words chosen in either text or both, each side as the indexes of its anchor and of its moving end. */
