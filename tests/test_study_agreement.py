@@ -87,6 +87,7 @@ def test_one_rating_throughout_has_no_kappa(agree):
     ("text", "options", "message"),
     [
         ("a,b\n1,2\n1,2?", "--raters a,b", "row 3: the rating '2?' is a word among numbers"),
+        ("id,a,b\n1,1,2\n2,2,2\nTotal,3,4", "--raters a,b", "row 4: this row seems to sum up"),
         ("a,b\n1,2", "--raters a,c", "no column 'c'"),
         ("a,b\n1,\n,2", "--raters a,b", "no item has ratings from two raters"),
         ("a,b\n1,2", "--raters a", "2 to 20 raters"),

@@ -19,6 +19,7 @@ Rating = float | str
 MISSING = -1
 MAX_RATERS, MAX_LEVELS = 20, 30
 _BLANK = ("", "na", "n/a", "#n/a", "nan", "null")
+_FOOTERS = ("total", "totals", "grand total", "sum", "mean", "average", "medie", "合计", "总计", "平均")
 _YES_OR_NO = dict.fromkeys(("no", "false", "nu", "否"), 0.0) | dict.fromkeys(("yes", "true", "da", "是"), 1.0)
 
 
@@ -103,7 +104,11 @@ def rows_with(path: Path, columns: Sequence[str], encoding: str | None, choices:
     if not is_table(path, choices):
         raise InputError(f"{path} is not a table or a review" if path.exists() else f"{path} does not exist")
     wanted = replace(choices, columns=(*choices.columns, *((name, name) for name in columns)))
-    return list(read_rows(path, (), encoding, wanted))
+    rows = list(read_rows(path, (), encoding, wanted))
+    for origin, cells in rows[-1:]:
+        if any(column_name(str(cell)).rstrip(":：") in _FOOTERS for name, cell in cells.items() if name not in columns):
+            raise InputError(f"{origin}: this row seems to sum up the others; remove it")
+    return rows
 
 
 def _group(origin: str, cells: dict[str, Any], item: Hashable) -> Hashable:
