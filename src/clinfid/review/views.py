@@ -10,6 +10,8 @@ from clinfid.metrics.scores import compute
 from clinfid.metrics.words import words
 from clinfid.model.results import Scores, Tally
 from clinfid.model.review import QUESTIONS, Correction, Opened
+from clinfid.model.terms import Span
+from clinfid.model.written import WrittenRequirement
 from clinfid.review.desk import Desk, Task, is_done
 from clinfid.review.opinions import Place
 from clinfid.runs.store import Scored
@@ -89,6 +91,13 @@ def _gaps(desk: Desk, number: int, scored: Scored) -> View:
     return {"sentences": sentences}
 
 
+def _quoted(entry: WrittenRequirement, source: str) -> Span | None:
+    """A drafted entry knows its offset, and a search for each of a consultation's would slow every key."""
+    if entry.at is not None and source.startswith(entry.quote, entry.at):
+        return Span(entry.at, entry.at + len(entry.quote), entry.quote)
+    return find_quote(entry.quote, source, entry.at or 0)
+
+
 def _specification(desk: Desk, number: int, scored: Scored) -> View:
     case_id, draft = scored.result.id, desk.book.draft(number)
     if desk.blind:
@@ -102,7 +111,7 @@ def _specification(desk: Desk, number: int, scored: Scored) -> View:
         offered.setdefault(entry.id, entry)
     return {
         "offered": list(offered.values()),
-        "quotes": [e.quote and find_quote(e.quote, scored.case.reference, e.at or 0) for e in offered.values()],
+        "quotes": [_quoted(entry, scored.case.reference) for entry in offered.values()],
         "kept": kept,
         "others": others,
         "done": bool(own and own.frozen),
