@@ -29,6 +29,8 @@ class Index:
         self._words = words
         self.forms: dict[str, list[Form]] = {}
         self.prefixes: set[str] = set()
+        self.openings: dict[str, set[str]] = {}
+        """The second stems of the phrases that begin with each stem."""
         for entry in entries:
             for written in entry.forms:
                 self._add(self.split(written), written, entry)
@@ -53,6 +55,8 @@ class Index:
             return
         space, stem = self._words.space, self._words.stem
         key = stem(pieces[0])
+        if space and len(pieces) > 1:
+            self.openings.setdefault(key, set()).add(stem(pieces[1]))
         for piece in pieces[1:]:
             self.prefixes.add(key)
             key += space + stem(piece)

@@ -26,6 +26,9 @@ def settle_marks(text: str, terms: list[Term], words: Vocabulary) -> tuple[list[
         word = term.word
         if term.start < skip_to:
             continue
+        if word.isalpha():
+            settled.append(term)
+            continue
         if (
             word == str(item + 1)
             and (not settled or settled[-1].concept.kind in ("stop", "colon"))

@@ -27,6 +27,17 @@ class Meaning(Struct, frozen=True, gc=False):
     """For an ambiguous wording, each sense with the concepts that select it when they stand nearby."""
 
 
+class Word(Struct, frozen=True, gc=False):
+    """What can be known of a token without its surroundings."""
+
+    word: str
+    """The word that was meant."""
+    stem: str
+    meaning: Meaning
+    special: bool
+    """Whether capitals or a following letter may change its meaning."""
+
+
 class Lexicon:
     def __init__(self, language: Language, extra: tuple[Entry, ...] = ()) -> None:
         self.language = language
@@ -43,15 +54,22 @@ class Lexicon:
         self._negative = split_forms(words.settings.morphology.negative_prefixes)
         self._resolved: dict[Entry, Concepts] = {}
         self.meaning = lru_cache(CACHED_WORDS)(self._meaning)
-        self.spelling = lru_cache(CACHED_WORDS)(self._spelling)
+        self.word = lru_cache(CACHED_WORDS)(self._word)
 
-    def _spelling(self, word: str) -> tuple[str, str]:
-        """The word that was meant, and its stem."""
+    def _word(self, word: str) -> Word:
         if self.words.stem(word) not in self.index.forms and not self._negated(word):
             meant = self.speller.correct(word)
             # Two slips can turn one real compound into another; its parts know better.
             word = meant if meant != word and not self.parts.split(word) else word
-        return word, self.words.stem(word)
+        stem, meaning = self.words.stem(word), self.meaning(word)
+        assert meaning
+        cased = any(form.abbreviated for form in self.index.forms.get(stem, ()))
+        return Word(
+            word,
+            stem,
+            meaning,
+            cased or word in self.words.letters or (len(word) == 1 and word.isalpha() and word.isascii()),
+        )
 
     def split(self, tokens: list[Token], whole: bool = True) -> list[Token]:
         """Tokens as words and numbers."""

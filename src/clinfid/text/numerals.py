@@ -8,28 +8,26 @@ from clinfid.text.vocabulary import Vocabulary
 
 def read_numerals(tokens: list[Token], words: Vocabulary) -> list[Token]:
     read: list[Token] = []
-    index = 0
-    while index < len(tokens):
-        token = tokens[index]
-        number = _number(tokens, index, words) if token.word in words.numeral_starts else None
-        if token.word in words.multipliers and read and is_number(read[-1].word) and words.multipliers[token.word] > 99:
+    done = 0
+    starts = words.numeral_starts | words.roles.get("naught", set())
+    for index in [index for index, token in enumerate(tokens) if token.word in starts]:
+        if index < done:
+            continue
+        read += tokens[done:index]
+        token, done = tokens[index], index
+        digits = read[-1] if read and is_number(read[-1].word) else None
+        if digits and words.multipliers.get(token.word, 0) > 99 and digits.end - digits.start <= len(digits.word):
             # Digits before a spoken multiplier: "2 million".
-            digits = read.pop()
-            if digits.end - digits.start <= len(digits.word):
-                value = Decimal(digits.word) * words.multipliers[token.word]
-                read.append(Token(spell(value), digits.start, token.end))
-                index += 1
-                continue
-            read.append(digits)
-        if len(token.word) > 1 and words.has(token.word, "naught") and read and is_number(read[-1].word):
-            number = ("0", index + 1)
-        if number:
-            read.append(Token(number[0], token.start, tokens[number[1] - 1].end))
-            index = number[1]
-        else:
-            read.append(token)
-            index += 1
-    return read
+            read[-1] = Token(spell(Decimal(digits.word) * words.multipliers[token.word]), digits.start, token.end)
+            done += 1
+        elif token.word not in words.numeral_starts:
+            # "Four oh"
+            read.append(Token("0", token.start, token.end) if digits and len(token.word) > 1 else token)
+            done += 1
+        elif number := _number(tokens, index, words):
+            done = number[1]
+            read.append(Token(number[0], token.start, tokens[done - 1].end))
+    return read + tokens[done:]
 
 
 def _word(tokens: list[Token], index: int) -> str:

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from clinfid.model.terms import Quantity, Term
 from clinfid.text import concepts
 from clinfid.text.amounts import FREQUENCY, Scale, amount, as_term, frequency, scale
-from clinfid.text.tokens import roman, spell
+from clinfid.text.tokens import ROMAN, roman, spell
 from clinfid.text.vocabulary import Vocabulary
 
 ONE, HALF = Decimal(1), Decimal("0.5")
 TIMES = "{time}"
 MAX_VALUES = 6
+_NUMERIC = ("number", FREQUENCY)
 _NOTHING = Term(concepts.GRAMMAR["stop"], -1, -1, "\n")
 
 
@@ -27,8 +28,13 @@ class Quantities:
 
     def read(self) -> list[Term]:
         terms, read, months = self._terms, self._read, self._words.months
-        index = 0
-        while index < len(terms):
+        done, openers = 0, self._openers.union(months)
+        for index in [
+            i for i, t in enumerate(terms) if t.concept.kind in _NUMERIC or t.word in openers or t.word in ROMAN
+        ]:
+            if index < done:
+                continue
+            read += terms[done:index]
             term = terms[index]
             kind = term.concept.kind
             after = 0
@@ -41,12 +47,10 @@ class Quantities:
                 after = self._without_digits(index)
             elif term.word in months:
                 after = self._month(index)
-            elif term.word[0] in "ivx" and len(term.word) < 6:
+            else:
                 after = self._roman(index)
-            if not after:
-                read.append(term)
-            index = after or index + 1
-        return read
+            done = after or index
+        return read + terms[done:]
 
     def _at(self, index: int) -> Term:
         return self._terms[index] if 0 <= index < len(self._terms) else _NOTHING
@@ -242,6 +246,10 @@ class Quantities:
         """Every day, a week, half a tablet."""
         term = self._terms[index]
         after = self._next(index)
+        if self._at(after).word not in self._words.measures and not (
+            self._has(index, "half") or self._has(after, "counted_link")
+        ):
+            return 0
         if self._has(index, "half"):
             after += self._has(after, "article")
             unit, after = self._unit(after)

@@ -10,7 +10,7 @@ from clinfid.text import concepts, speech
 from clinfid.text.layout import settle_marks
 from clinfid.text.lexicon import Lexicon
 from clinfid.text.quantities import Quantities
-from clinfid.text.scan import scan
+from clinfid.text.scan import Scanner
 from clinfid.text.vocabulary import Vocabulary
 
 WORDS_PER_MARK = 22
@@ -26,11 +26,13 @@ class Passage(Struct, frozen=True):
 
 def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passage:
     words = lexicon.words
-    terms, tags = settle_marks(text, scan(text, lexicon.split(words.tokenize(text)), lexicon), words)
+    terms, tags = settle_marks(text, Scanner(text, lexicon.split(words.tokenize(text)), lexicon).read(), words)
     marks = len(_PUNCTUATION.findall(text)) + text.count("\n") * (text != text.lower())
     punctuated = marks * WORDS_PER_MARK > len(terms)
     personal = words.roles.get("personal", set())
-    conversation = in_dialogue or tags > 1 or sum(t.word in personal for t in terms) > 2 + PERSONAL_SHARE * len(terms)
+    conversation = (
+        in_dialogue or tags > 1 or len([t for t in terms if t.word in personal]) > 2 + PERSONAL_SHARE * len(terms)
+    )
     if not conversation and (not punctuated or marks * 2 < sum(term.word in words.commands for term in terms)):
         terms = speech.obey_commands(terms, words)
     terms = speech.drop_disfluencies(terms, conversation or not punctuated)
@@ -40,10 +42,8 @@ def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passag
 
 def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> list[Term]:
     """Some words have their clinical sense only in company: "over" before a number, "right" beside a site."""
-    for index, term in enumerate(terms):
+    for index, term in [(index, term) for index, term in enumerate(terms) if "guarded" in term.concept.marks]:
         concept = term.concept
-        if "guarded" not in concept.marks:
-            continue
         before, after = terms[max(0, index - 1) : index], terms[index + 1 : index + 3]
         if concept.axis == "side":
             beside = [*before, *after[:1], *(after[1:] if after and after[0].concept.kind == "contrast" else ())]

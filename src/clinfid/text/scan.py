@@ -9,54 +9,88 @@ from clinfid.text.tokens import Token, is_number
 SENSE_REACH = 30
 MAX_LETTERS = 8
 WORDS_PER_SENTENCE = 40
+SHOUTED = 25
+"""A longer text without a small letter is all capitals, not all abbreviations."""
+Match = tuple[int, str, Meaning]
+"""The index after a wording, the wording, and what it means."""
 
 
-def scan(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Term]:
-    spellings = [lexicon.spelling(token.word) for token in tokens]
-    words = [word for word, _ in spellings]
-    stems = [stem for _, stem in spellings]
-    prefixes, meaning_of, letters = lexicon.index.prefixes, lexicon.meaning, lexicon.words.letters
-    spaced, has_capitals = lexicon.words.space, text != text.upper() or len(text) < 25 or not lexicon.words.space
-    dictated = text.count(".") * WORDS_PER_SENTENCE < len(tokens) or "." not in text
-    terms: list[Term] = []
-    doubtful: list[tuple[int, Meaning]] = []
-    start, count = 0, len(tokens)
-    while start < count:
-        first = tokens[start]
-        end, word, meaning = start + 1, words[start], None
-        if spaced and stems[start] in prefixes:
-            for end in lexicon.longest(stems, start, count):
-                word = " ".join(words[start:end])
-                written = text[first.start : tokens[end - 1].end]
-                if meaning := meaning_of(word, "" if written.islower() else written):
-                    break
-        is_unit = start > 0 and is_number(words[start - 1]) and words[start] in lexicon.words.measures and not dictated
-        if spaced and (len(words[start]) == 1 or (dictated and words[start] in letters)) and not is_unit:
-            spelled, after = _spelled(words, start, lexicon)
-            if spelled and (meaning is None or after > end):
-                end, word, meaning = after, spelled, meaning_of(spelled, spelled.upper())
-        if meaning is None and start + 1 < count and text[first.end : tokens[start + 1].start] == "-":
-            joined = words[start] + words[start + 1]
+class Scanner:
+    """Reads the terms of one text, left to right."""
+
+    def __init__(self, text: str, tokens: list[Token], lexicon: Lexicon) -> None:
+        self._text, self._tokens, self._lexicon = text, tokens, lexicon
+        self._known = [lexicon.word(token.word) for token in tokens]
+        self._words = [known.word for known in self._known]
+        self._stems = [known.stem for known in self._known]
+        self._has_capitals = text != text.upper() or len(text) < SHOUTED or not lexicon.words.space
+        self._dictated = text.count(".") * WORDS_PER_SENTENCE < len(tokens) or "." not in text
+
+    def read(self) -> list[Term]:
+        text, tokens, stems, phrases = self._text, self._tokens, self._stems, self._lexicon.index.openings
+        terms: list[Term] = []
+        doubtful: list[tuple[int, Meaning]] = []
+        done = 0
+        for start, (token, known, following) in enumerate(zip(tokens, self._known, [*stems[1:], ""], strict=False)):
+            if start < done:
+                continue
+            word, meaning, end = known.word, known.meaning, token.end
+            # Most words open no phrase, are no letter and have one spelling: their meaning is known already.
+            if known.special or following in phrases.get(known.stem, ()) or text[end : end + 1] == "-":
+                opens_sentence = not terms or terms[-1].concept.kind in ("stop", "question")
+                done, word, meaning = self._several(start) or self._single(start, opens_sentence)
+                end = tokens[done - 1].end
+            if meaning.senses:
+                doubtful.append((len(terms), meaning))
+            for concept in meaning.concepts:
+                terms.append(Term(concept, token.start, end, concept.value if concept.kind == "measure" else word))
+        for place, meaning in reversed(doubtful):
+            _choose_sense(terms, place, meaning)
+        return terms
+
+    def _several(self, start: int) -> Match | None:
+        phrase = self._phrase(start) if self._lexicon.words.space else None
+        spelt = self._letters(start) if self._lexicon.words.space else None
+        return spelt if spelt and (not phrase or spelt[0] > phrase[0]) else phrase or self._hyphenated(start)
+
+    def _phrase(self, start: int) -> Match | None:
+        for end in self._lexicon.longest(self._stems, start, len(self._tokens)):
+            word = " ".join(self._words[start:end])
+            written = self._text[self._tokens[start].start : self._tokens[end - 1].end]
+            if meaning := self._lexicon.meaning(word, "" if written.islower() else written):
+                return end, word, meaning
+        return None
+
+    def _letters(self, start: int) -> Match | None:
+        words, vocabulary = self._words, self._lexicon.words
+        if start + 1 == len(words) or (
+            len(words[start + 1]) > 1 and words[start + 1] not in vocabulary.letters and not is_number(words[start + 1])
+        ):
+            return None
+        is_unit = start > 0 and is_number(words[start - 1]) and words[start] in vocabulary.measures
+        if not self._dictated and (is_unit or len(words[start]) > 1):
+            return None
+        spelt, end = _spelled(words, start, self._lexicon)
+        meaning = self._lexicon.meaning(spelt, spelt.upper()) if spelt else None
+        return (end, spelt, meaning) if meaning else None
+
+    def _hyphenated(self, start: int) -> Match | None:
+        tokens, lexicon = self._tokens, self._lexicon
+        if start + 1 < len(tokens) and self._text[tokens[start].end : tokens[start + 1].start] == "-":
+            joined = self._words[start] + self._words[start + 1]
             if lexicon.words.stem(joined) in lexicon.index.forms or lexicon.parts.split(joined):
-                end, word, meaning = start + 2, joined, meaning_of(joined)
-        if meaning is None:
-            end, word = start + 1, words[start]
-            written = text[first.start : first.end]
-            telling = has_capitals and not written.islower() and len(word) < 8
-            if telling and not written[1:].isupper() and (not terms or terms[-1].concept.kind in ("stop", "question")):
-                # A capital that opens a sentence tells nothing, unless the word cannot be an everyday one.
-                telling = not lexicon.index.entries(stems[start], word, "")
-            meaning = meaning_of(word, written.replace(".", "") if telling else "")
-            assert meaning is not None
-        if meaning.senses:
-            doubtful.append((len(terms), meaning))
-        last = tokens[end - 1].end
-        for concept in meaning.concepts:
-            terms.append(Term(concept, first.start, last, concept.value if concept.kind == "measure" else word))
-        start = end
-    for place, meaning in reversed(doubtful):
-        _choose_sense(terms, place, meaning)
-    return terms
+                return start + 2, joined, lexicon.meaning(joined) or lexicon.word(joined).meaning
+        return None
+
+    def _single(self, start: int, opens_sentence: bool) -> Match:
+        known, token = self._known[start], self._tokens[start]
+        written = self._text[token.start : token.end]
+        telling = self._has_capitals and not written.islower()
+        if telling and opens_sentence and not written[1:].isupper():
+            # A capital that opens a sentence tells nothing, unless the word cannot be an everyday one.
+            telling = not self._lexicon.index.entries(known.stem, known.word, "")
+        meaning = self._lexicon.meaning(known.word, written.replace(".", "")) if telling else None
+        return start + 1, known.word, meaning or known.meaning
 
 
 def _spelled(words: list[str], start: int, lexicon: Lexicon) -> tuple[str, int]:

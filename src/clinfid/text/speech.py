@@ -40,9 +40,14 @@ def drop_disfluencies(terms: list[Term], spoken: bool) -> list[Term]:
 
 def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool) -> list[Term]:
     """Replace what a speaker took back ("ten, sorry, five") with what followed."""
+    if "repair" not in {term.concept.kind for term in terms}:
+        return terms
     kept: list[Term] = []
     repairing = False
     for index, term in enumerate(terms):
+        if not repairing and term.concept.kind != "repair":
+            kept.append(term)
+            continue
         after_repair = repairing and term.concept.kind in ("repair", "negation")
         if after_repair and (term.concept.kind == "repair" or words.has(term.word, "no")):
             continue

@@ -18,7 +18,8 @@ _KEPT = frozenset("²³¹⁰⁴⁵⁶⁷⁸⁹½¼¾⅓⅔")
 _LETTER = rf"[^\W\d_{UNSPACED}{''.join(sorted(_KEPT))}\u2160-\u217f]"
 _WORD = rf"{_LETTER}+(?:{SILENT}+{_LETTER}*)*"
 _TOKEN = re.compile(
-    rf"""(?P<dotted>[a-z](?:\.[a-z])+(?![a-z]))
+    rf"""\ *(?:(?P<plain>[a-z]{{3,}}(?![\w'{SILENT}])|[,?\n])
+    |(?P<dotted>[a-z](?:\.[a-z])+(?![a-z]))
     |(?P<area>(?:(?<=[0-9/])|(?<=[0-9]\ ))[cm]?m\^?[23²³](?![0-9]))
     |(?P<word>{_WORD}(?:'{_LETTER}+)?)
     |(?P<power>10(?:\^[0-9]{{1,2}}|[~*](?:9|12)(?=/)|[²³¹⁰⁴-⁹]{{1,2}}))
@@ -27,10 +28,16 @@ _TOKEN = re.compile(
     |(?P<hole><(?:unin|inaudible_speech)/>|\[(?:inaudible|unintelligible|unclear)[^\]\n]{{0,12}}\])
     |</?unsure>|(?<=[a-z])-(?=[a-z0-9])|(?<=[0-9])-(?=[a-z]{{2}})|\.{{2,}}
     |(?P<suffix>(?<=[a-z0-9])-(?=[,.；)]|\ [^0-9\n]|$)|(?<=[a-z]\ )-(?=[,.；]))
-    |(?P<mark>\n|[^\s{SILENT}_"'“”„«»\#])""",
+    |(?P<mark>\n|[^\s{SILENT}_"'“”„«»\#])|\ )""",
     re.VERBOSE,
 )
 _ROMAN = re.compile(r"(X{0,2}(?:IX|IV|VI{0,3}|I{1,3})|X{1,2})([A-Ca-c]?)")
+ROMAN = frozenset(
+    tens + ones + letter
+    for tens in ("", "x", "xx")
+    for ones in ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+    for letter in ("", "a", "b", "c")
+)
 _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10}
 
 
@@ -93,13 +100,16 @@ class Tokenizer:
 
     def __call__(self, text: str) -> list[Token]:
         tokens: list[Token] = []
-        for match in _TOKEN.finditer(self.fold(text)):
+        folded = self.fold(text)
+        for match in _TOKEN.finditer(folded):
             group = match.lastgroup
             if group is None:
                 continue
-            word = match[0]
-            start, end = match.span()
-            if group == "word":
+            start, end = match.span(group)
+            word = folded[start:end]
+            if group == "plain" and word not in self._ordinal_endings:
+                tokens.append(Token(word, start, end))
+            elif group == "word" or group == "plain":
                 if not word.isalpha():
                     word = word.replace(SILENT, "")
                     if word.endswith(self._clitics):

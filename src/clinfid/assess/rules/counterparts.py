@@ -6,6 +6,8 @@ from clinfid.assess.rules.view import View, share_stated
 from clinfid.model.terms import Term
 from clinfid.model.units import Unit
 
+SAME_PASSAGE = 8
+"""A transcript keeps the order of its conversation, so a unit further away than this is another remark."""
 NEAREST = 6
 """Of a word that a long text repeats, only the mentions nearest to the expected place are candidates."""
 
@@ -41,6 +43,9 @@ def _candidates(unit: Unit, other: View, expected: int, anywhere: bool) -> set[i
 
 def _fit(view: View, place: int, other: View, candidate: int, claimed: bool, anywhere: bool) -> float:
     unit, theirs = view.units[place], other.units[candidate]
+    distance = abs(candidate - view.expected[place])
+    if view.reading.conversation and not anywhere and distance > SAME_PASSAGE:
+        return 0.0
     atoms = other.atoms[candidate]
     shared = missing = 0.0
     for term in unit.terms:
@@ -59,9 +64,6 @@ def _fit(view: View, place: int, other: View, candidate: int, claimed: bool, any
     if unit.head not in unit.terms:
         shared += 0.3 * share_stated(unit.head.concept, atoms)
     if not shared:
-        return 0.0
-    distance = abs(candidate - view.expected[place])
-    if view.reading.conversation and not anywhere and missing and distance > 8:
         return 0.0
     around, ours = other.around(candidate), view.around(place)
     nearby = [term for neighbour in view.window(place) for term in view.units[neighbour].terms]

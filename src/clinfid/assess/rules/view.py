@@ -100,9 +100,11 @@ class View:
     def around(self, place: int) -> frozenset[str]:
         window = self.window(place)
         if window not in self._around:
-            units = self.units[window.start : window.stop]
-            terms = (*self.terms_in(window), *(term for unit in units for term in (*unit.terms, unit.head)))
-            self._around[window] = atoms_of(term for term in terms if term.start >= 0)
+            near = self.terms_in(window)
+            stated = [self.atoms[place] for place in window if self.units[place].terms[0].start >= 0]
+            self._around[window] = frozenset().union(
+                *stated, *[t.concept.atoms for t in near if t.start >= 0 and not t.concept.weight]
+            )
         return self._around[window]
 
     def neighbours(self, term: Term) -> tuple[str, str]:

@@ -189,7 +189,7 @@ class Witness:
             and lost >= len(stated),
             "measure gone": gone
             and not clutter
-            and bool(term.quantity and term.quantity.dimension not in ("", "time", "frequency")),
+            and bool(term.quantity and term.quantity.dimension not in ("", "frequency")),
             "alone, weighty": weighty,
             "alone, weighty and gone for nothing": weighty and not clutter,
             "alone, a second of its kind": taken
