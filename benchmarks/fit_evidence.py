@@ -61,6 +61,10 @@ SET_BY_HAND = {
     "answer": 1.2,
     "answer, a yes among other talk": -1.2,
     "answer, more follows": -1.5,
+    "denial unmatched": -0.7,
+    "denial unmatched, of a clinical word": 3.2,
+    "denial unmatched, far from its word": -1.5,
+    "denial unmatched, denied all the same": -1.5,
     "speech": -2.4,
     "speech, telling": 5.5,
     "polarity, in speech": -2.0,
@@ -153,6 +157,18 @@ def observe(paths):
         yield from substituted(punctuated, chance)
 
 
+def bounds(name):
+    """What can only make an error likelier may not learn to excuse one, and dictation excuses only so much."""
+    if (
+        any(
+            word in name for word in ("gone", "weight", "major", "whole unit", "sentence lost", "in return", "affirmed")
+        )
+        and "weighty," not in name
+    ):
+        return 0, None
+    return (-1.5 if name.endswith("dictated") else None), None
+
+
 def fit(observations):
     bags = [bag for bag in observations if bag[0]]
     rows = [grounds for bag, _, _ in bags for grounds in bag]
@@ -170,7 +186,9 @@ def fit(observations):
         gradient = observed.T @ (slope[owner] / (1 + np.exp(-odds)))
         return value + PULL * np.sum((weights - prior) ** 2), gradient + 2 * PULL * (weights - prior)
 
-    return dict(zip(names, minimize(loss, prior, jac=True, method="L-BFGS-B").x, strict=True))
+    return dict(
+        zip(names, minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=list(map(bounds, names))).x, strict=True)
+    )
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from clinfid.model.verdicts import Assessment, Difference, combined
 _TYPES: dict[str, ErrorType] = {"polarity": "POL", "certainty": "CERT", "owner": "REL", "value": "NUM", "unit": "UNIT"}
 _ONE_SIDED: dict[str, ErrorType] = {"action:stop": "POL", "time:past": "TEMP"}
 """Words whose loss or addition changes the fact that they stand beside."""
+STANDS_ALONE = 0.3
+"""What is left of a unit's differences, once the rest is reported, is an error of its own from this evidence."""
 
 
 class Affected(Struct):
@@ -41,14 +43,14 @@ def _affected(assessment: Assessment) -> list[Affected]:
             unit = verdict.requirement.unit
             affected[unit] = Affected(unit, verdict.evidence, verdict.requirement.quote, list(verdict.differences))
     changed = {one.output: one for one in affected.values() if any(d.output for d in one.differences)}
+    reported = {difference for one in affected.values() for difference in one.differences}
     for support in assessment.support:
-        if support.differences and support.unit in changed:
-            changed[support.unit].differences += support.differences
-        elif support.differences:
+        further = [difference for difference in support.differences if difference not in reported]
+        if further and support.unit in changed:
+            changed[support.unit].differences += further
+        elif further and (len(further) == len(support.differences) or combined(further) >= STANDS_ALONE):
             source = support.evidence
-            affected[support.unit] = Affected(
-                source, support.unit, source.span if source else None, list(support.differences)
-            )
+            affected[support.unit] = Affected(source, support.unit, source.span if source else None, further)
     return list(affected.values())
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from clinfid.cli import inputs, options, scoring
+from clinfid.cli import inputs, options, outputs, scoring
 from clinfid.cli.score import UNDECIDED
 from clinfid.gap_pipeline import GapFinder
 from clinfid.gaps.detector import Components
@@ -41,6 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="show the tolerated sentences too")
     parser.add_argument("--fit", type=Path, metavar="MODEL", help="fit a classifier to the table's label column")
     add_detector(parser)
+    outputs.add_html(parser)
 
 
 def finder(given: Namespace, components: Components | None = None) -> GapFinder:
@@ -86,8 +87,10 @@ def _fit(given: Namespace) -> int:
 def run(given: Namespace) -> int:
     if given.fit:
         return _fit(given)
+    outputs.check(given)
     detector, read = finder(given), texts(given)
     results = list(options.with_progress(detector.find(read), len(read), "Reading"))
+    outputs.write_gaps(given, results, detector.signature)
     if given.format == "jsonl":
         records.write_json_lines(map(gap_record, results), sys.stdout)
     elif given.format == "json":

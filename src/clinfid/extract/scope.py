@@ -91,7 +91,9 @@ class Scopes:
             elif not places:
                 if kind in NEGATIONS and not hedging:
                     return None
-                if kind in SEPARATORS - {"with", "colon"}:
+                if kind == "comma" and not self._words.has(terms[cue].word, "no") and self._is_inserted(index):
+                    return self._forward(self._item(index + 1)[1], hedging)
+                if kind in SEPARATORS - {"with", "colon"} and not (kind == "and" and index == cue + 1):
                     break
             elif kind in _ENDS_SCOPE:
                 break
@@ -103,6 +105,17 @@ class Scopes:
                     break
                 has_head, aside, doubtful = False, False, goes_on is None
         return places
+
+    def _is_inserted(self, comma: int) -> bool:
+        """As in "denies, on questioning, any pain"."""
+        item, end = self._item(comma + 1)
+        opens = bool(item) and (item[0].concept.kind == "preposition" or item[0].concept.axis == "order")
+        return (
+            opens
+            and self._terms[comma - 1].concept.kind == "negation"
+            and end + 1 < len(self._terms)
+            and self._terms[end].word == ","
+        )
 
     def _has_head(self, places: list[int]) -> bool:
         return any(self._terms[place].concept.kind == "finding" for place in places[-3:])

@@ -143,6 +143,11 @@ class Scores(Struct, frozen=True, kw_only=True):
     bounds: dict[str, tuple[float, float]] = {}
     """The least and the most that a score can be, where undecided items leave it None."""
 
+    def _repr_html_(self) -> str:
+        from clinfid.model.display import as_html
+
+        return as_html(self)
+
 
 class Result(Scores, frozen=True, kw_only=True):
     """One scored case."""

@@ -1,14 +1,14 @@
 # The first rule whose conditions all hold decides. None of them is clinically validated.
 criticality:
-  - {name: question, critical: false, marked: [asked], unmarked: [changed major]}
+  - {name: question, critical: false, marked: [asked], unmarked: [major]}
   - {name: weak-evidence, critical: false, evidence_below: 0.5, unmarked: [changed major]}
   - {name: slip-in-speech, critical: false, marked: [conversation], evidence_below: 0.55}
   - {name: trivial-word, critical: false, types: [OMI, ADD, ENTITY], marked: [changed minor], unmarked: [changed major, changed serious]}
   - {name: medication, critical: true, about: [drug], changed: [drug, dose, frequency, route, action, polarity]}
-  - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.004}
-  - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.02, unmarked: [narrow]}
+  - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.004}
+  - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.02, unmarked: [narrow]}
   - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
-  - {name: small-change, critical: false, types: [NUM, REL], change_below: 0.15}
+  - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major, serious]}
   - {name: incidental, critical: false, marked: [played down], unmarked: [major]}
   - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug, finding]}

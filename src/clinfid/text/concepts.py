@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from clinfid.languages import shared
 from clinfid.model.terms import CONTENT, Concept
 
-GRAMMAR = {kind: Concept(kind, kind) for kind in ("stop", "comma", "pause", "colon", "question", "light", "negation")}
+GRAMMAR = {
+    kind: Concept(kind, kind) for kind in ("stop", "comma", "pause", "colon", "question", "light", "negation", "repair")
+}
 
 
 def states_something(concept: Concept) -> bool:

@@ -44,7 +44,12 @@ def settle_marks(text: str, terms: list[Term], words: Vocabulary) -> tuple[list[
             if wrapped and ":" not in text[term.end : term.end + 20]:
                 continue
             term = replace(term, concept=concepts.GRAMMAR["stop"])
-        elif word == "." and text[term.start] == "." and settled and _abbreviates(text, settled[-1], term, capitals):
+        elif (
+            word == "."
+            and text[term.start] == "."
+            and settled
+            and _abbreviates(text, settled[-1], term, capitals, words)
+        ):
             continue
         elif word == "-" and text[term.start - 1 : term.end + 1].count(" ") == 0:
             term = replace(term, concept=concepts.GRAMMAR["light"])
@@ -65,8 +70,13 @@ def settle_marks(text: str, terms: list[Term], words: Vocabulary) -> tuple[list[
     return settled, tags
 
 
-def _abbreviates(text: str, before: Term, dot: Term, capitals: bool) -> bool:
+def _abbreviates(text: str, before: Term, dot: Term, capitals: bool, words: Vocabulary) -> bool:
     """A dot after a short word, where the sentence plainly goes on."""
     following = text[dot.end : dot.end + 3].lstrip(" ")[:1]
-    short = before.end == dot.start and before.concept.kind != "number" and before.end - before.start <= 6
+    short = (
+        before.end == dot.start
+        and before.concept.kind != "number"
+        and before.end - before.start
+        <= (3 if before.concept.kind in ("finding", "site") and words.zipf(before.word) > 3 else 6)
+    )
     return short and (following in ",:;)/" or (capitals and following.islower())) and following != ""

@@ -226,6 +226,12 @@ class Quantities:
             self._read.pop()
         if self._at(index + 1).word in ("-", "/") and (second := self._number(index + 2)) is not None:
             values, index = [value, second], index + 2
+        elif (
+            self._number(index + 1) == value + 1
+            and not self._text[self._at(index + 1).start].isdigit()
+            and not self._measure(index + 2)
+        ):
+            values, index = [value, value + 1], index + 1
         letter = self._words.letters.get(before.word, before.word)
         return self._add(as_term(Quantity(tuple(values), letter, "code"), before, self._at(index)), index + 1)
 

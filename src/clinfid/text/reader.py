@@ -36,7 +36,9 @@ def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passag
     if not conversation and (not punctuated or marks * 2 < sum(term.word in words.commands for term in terms)):
         terms = speech.obey_commands(terms, words)
     terms = speech.drop_disfluencies(terms, conversation or not punctuated)
-    terms = speech.apply_repairs(Quantities(text, terms, words).read(), words, conversation)
+    terms = speech.apply_repairs(
+        Quantities(text, terms, words).read(), words, conversation, not punctuated and not conversation
+    )
     return Passage(_lift_guards(terms, conversation, words), punctuated, conversation)
 
 

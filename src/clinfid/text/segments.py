@@ -29,7 +29,7 @@ def segment(
                 break
             word += tokens[end - 1].word
             price = LISTED - 0.01 if word in listed else DICTIONARY if in_dictionary and word in words.names else None
-            if price:
+            if price and word not in words.measures:
                 price += _tears(tokens, start, end, words) * STRAY
             if price and word not in listed and (tokens[start].word in protected or _counts(tokens, start, words)):
                 continue

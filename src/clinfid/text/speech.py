@@ -38,8 +38,13 @@ def drop_disfluencies(terms: list[Term], spoken: bool) -> list[Term]:
     return kept
 
 
-def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool) -> list[Term]:
+def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool, dictated: bool) -> list[Term]:
     """Replace what a speaker took back ("ten, sorry, five") with what followed."""
+    if dictated:
+        terms = [
+            replace(t, concept=concepts.GRAMMAR["repair"]) if _takes_back(terms, i, words) else t
+            for i, t in enumerate(terms)
+        ]
     if "repair" not in {term.concept.kind for term in terms}:
         return terms
     kept: list[Term] = []
@@ -70,6 +75,18 @@ def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool) -> l
                 break
             kept.pop()
     return kept
+
+
+def _takes_back(terms: list[Term], index: int, words: Vocabulary) -> bool:
+    """A bare "no" between two numbers or two sides."""
+    if (
+        terms[index].concept.kind != "negation"
+        or not words.has(terms[index].word, "no")
+        or not 0 < index < len(terms) - 1
+    ):
+        return False
+    before, after = terms[index - 1], terms[index + 1]
+    return _alike(before, after) and bool((before.quantity and after.quantity) or before.concept.axis == "side")
 
 
 def _surely_corrects(slip: Term, conversation: bool) -> bool:

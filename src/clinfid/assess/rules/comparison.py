@@ -7,6 +7,7 @@ from clinfid.assess.rules.evidence import Grounds, weigh
 from clinfid.assess.rules.gist import Gist
 from clinfid.assess.rules.hearing import misheard
 from clinfid.assess.rules.kinship import Kinship
+from clinfid.assess.rules.negations import unmatched_denials
 from clinfid.assess.rules.order import reversals
 from clinfid.assess.rules.pairing import Pairing
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
@@ -21,6 +22,7 @@ from clinfid.model.verdicts import Ambiguity, Difference, combined
 from clinfid.text.lexicon import Lexicon
 from clinfid.text.vocabulary import Vocabulary
 
+SURE = 0.8
 _DECISIVE = ("value", "unit", "side", "action")
 Finding = tuple[bool, Unit | None, tuple[Difference, ...]]
 """Whether the other text states a unit, the unit there that bears on it, and the differences."""
@@ -69,6 +71,9 @@ class Comparison:
                     | self._witness.setting(ours, cue, ours.owner[cue], "order"),
                     *units,
                 )
+        if source.conversation and not anywhere:
+            self._compare_denials(ours, theirs)
+            self._compare_denials(theirs, ours)
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
         if anywhere:
             self._compare_stances(lexicon.words)
@@ -80,11 +85,24 @@ class Comparison:
                     if one not in pairing.paired and one not in pairing.explained and one.term not in accounted:
                         self._leftover(view, one)
             self._link_flips()
+            self._gather_repeats()
 
     def finding(self, unit: Unit) -> Finding:
         differences = self._differences.get(unit, ())
         holds = not differences or combined(differences) < self._matching.report_from
         return holds, self._evidence.get(unit), () if holds else tuple(differences)
+
+    def _gather_repeats(self) -> None:
+        """A repeat is not counted, but one that the output turns around is an error of the fact that it repeats."""
+        counted = {unit.statement: unit for unit in self._source.reading.counted}
+        for unit in self._source.units:
+            changes = [
+                d for d in self._differences.get(unit, ()) if d.attribute in ("polarity", *_DECISIVE) and d.output
+            ]
+            first = counted.get(unit.statement, unit)
+            if first is not unit and combined(changes) >= SURE and not self._evidence[unit].counted:
+                self._differences.setdefault(first, []).extend(changes)
+                self._evidence[first] = self._evidence[unit]
 
     def _record(self, attribute: str, ours: Term | None, theirs: Term | None, grounds: Grounds, *units: Unit) -> None:
         grounds = {name: float(value) for name, value in grounds.items() if value}
@@ -118,6 +136,11 @@ class Comparison:
                 message = "Without punctuation, the negation may or may not reach this far."
                 self.ambiguities.append(Ambiguity(message, unit.span, theirs.span))
         return accounted
+
+    def _compare_denials(self, view: View, other: View) -> None:
+        for denial, claim, grounds in unmatched_denials(view, other):
+            old, new = (denial.cue, claim.head) if view.is_source else (claim.head, denial.cue)
+            self._record("polarity", old, new, grounds, denial, claim)
 
     def _compare_stances(self, words: Vocabulary) -> None:
         for unit in self._output.reading.counted:

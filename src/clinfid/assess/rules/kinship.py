@@ -91,40 +91,29 @@ class Kinship:
 
     def echo(self, residue: Residue, view: View, other: View) -> tuple[int, int] | None:
         """Where the other text has the same sounds, split or spelt otherwise, and no clinical word of their own."""
-        term, sound = residue.term, self._words.sound
-        spaced = bool(self._words.space)
-        if (
-            term.quantity
-            or len(term.word) < (4 if spaced else 2)
-            or not other.units
-            or not term.word.replace(" ", "").isalpha()
-        ):
+        term = residue.term
+        letters = term.word.replace(" ", "")
+        if term.quantity or len(letters) < (4 if self._words.space else 2) or not letters.isalpha():
             return None
-        pieces = term.word.split() if spaced else list(term.word)
-        wanted = sound("".join(pieces)) if spaced else "".join(map(sound, pieces))
-        for place in sorted(regions(view, other, residue.place)):
-            near = list({t.start: t for t in other.terms_in(other.window(place))}.values())
-            heard = [(piece, t) for t in near for piece in (t.word.split() if spaced else t.word)]
-            for start, (first, _) in enumerate(heard):
-                if sound(first)[0:1] != wanted[0:1]:
-                    continue
-                for size in range(max(1, len(pieces) - spaced), len(pieces) + spaced + 1):
-                    run = heard[start : start + size]
-                    written = [piece for piece, _ in run]
-                    spoken = sound("".join(written)) if spaced else "".join(map(sound, written))
-                    terms = {t for _, t in run}
-                    meant = len(terms) == 1 and any(
-                        _is_listed(t) and t.word != term.word and len(t.word.split() if spaced else t.word) == size
-                        for t in terms
+        wanted = self._sound(letters)
+        windows = {other.window(place) for place in regions(view, other, residue.place)}
+        for window in sorted(windows, key=lambda window: window.start):
+            near = list({t.start: t for t in other.terms_in(window)}.values())
+            for start in (place for place, t in enumerate(near) if self._sound(t.word)[:1] == wanted[:1]):
+                written = ""
+                for size, last in enumerate(near[start : start + MAX_PHRASE], 1):
+                    written += last.word.replace(" ", "")
+                    if len(written) > len(letters) + 2:
+                        break
+                    forgivable = size > 1 or (
+                        not _is_listed(last) and (_is_listed(term) or "unlisted" in term.concept.marks)
                     )
-                    if (
-                        spoken == wanted
-                        and written != pieces
-                        and not meant
-                        and (_is_listed(term) or len(terms) > 1 or not spaced or "unlisted" in term.concept.marks)
-                    ):
-                        return run[0][1].start, run[-1][1].end
+                    if forgivable and (size > 1 or written != letters) and self._sound(written) == wanted:
+                        return near[start].start, last.end
         return None
+
+    def _sound(self, letters: str) -> str:
+        return self._words.sound(letters) if self._words.space else "".join(map(self._words.sound, letters))
 
     def same_phrases(self, ours: Sequence[Residue], theirs: Sequence[Residue]) -> list[Residue]:
         """The terms that, alone or a few together, abbreviate others or are their synonym in a terminology."""

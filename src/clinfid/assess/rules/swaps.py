@@ -4,10 +4,12 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import product
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from clinfid.assess.rules.view import View, atoms_of, stated_in
 from clinfid.model.terms import Term
 from clinfid.model.units import Unit
+from clinfid.text import concepts
 
 MAX_MENTIONS = 4
 """A word that a text repeats more often than this is on too many things to have changed places."""
@@ -34,8 +36,9 @@ class _Groups:
         for place, unit in enumerate(view.units):
             group = name(place, unit)
             terms = self.terms.setdefault(group, {})
-            self.atoms.setdefault(group, set()).update(atoms_of(unit.terms))
-            for term in (*unit.terms, *filter(None, [unit.side])):
+            stated = [_denied(term) if term in unit.focus else term for term in unit.terms]
+            self.atoms.setdefault(group, set()).update(atoms_of(stated))
+            for term in (*stated, *filter(None, [unit.side])):
                 concept = term.concept
                 tells = ("implied" not in concept.marks or concept.axis or term.quantity) and concept.axis != "order"
                 if term.start >= 0 and concept.key not in terms and tells:
@@ -53,6 +56,12 @@ class _Groups:
     def holding(self, term: Term) -> list[dict[str, Term]]:
         groups = self.of.get(term.concept.key, ())
         return [self.terms[g] for g in groups if len(self.terms[g]) <= MAX_GROUP] if len(groups) <= MAX_MENTIONS else []
+
+
+def _denied(term: Term) -> Term:
+    """ "Unruptured" is other company than "ruptured"."""
+    concept = term.concept
+    return replace(term, concept=concepts.named(f"not {concept.key}", concept.kind, concept.weight, concept.value))
 
 
 def _alike(one: Term, other: Term) -> bool:

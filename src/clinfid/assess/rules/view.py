@@ -118,6 +118,13 @@ class View:
         end = bisect_left(self.starts, unit.terms[0].start)
         return self.reading.terms[max(self.reading.sentences[unit.sentence][0], end - count) : end]
 
+    def distance(self, one: Term, other: Term) -> int:
+        return abs(bisect_left(self.starts, one.start) - bisect_left(self.starts, other.start))
+
+    def terms_around(self, term: Term, reach: int) -> tuple[Term, ...]:
+        middle = bisect_left(self.starts, term.start)
+        return self.reading.terms[max(0, middle - reach) : middle + reach]
+
     def terms_after(self, term: Term) -> tuple[Term, ...]:
         after = bisect_left(self.starts, term.end)
         return self.reading.terms[after : after + 4 * WINDOW]

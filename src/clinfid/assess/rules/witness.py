@@ -279,6 +279,8 @@ class Witness:
                 "contrast, across sets": contrast[0].axis != contrast[1].axis,
             }
             grounds["contrast, implied"] = sum("implied" in concept.marks for concept in contrast) == 2
+            grounds["contrast, one implied"] = axis in ("time", "trend") and any("implied" in c.marks for c in contrast)
+            grounds["contrast, within words"] = contrast[0] is not one or contrast[1] is not other
             grounds["contrast, converse"] = (
                 axis == "order" and relation(self._source, ours.term, self._output, theirs.term, self._words) == 1
             )
