@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from clinfid import languages
 from clinfid.gaps.classifier import Classifier, load_classifier
 from clinfid.gaps.detector import Components, Detector, Evidence
-from clinfid.gaps.tables import load_rules
+from clinfid.gaps.tables import load_rules, words_digest
 from clinfid.model import VERSION
 from clinfid.model.faults import InputError, located
 from clinfid.model.gaps import GapResult, GapSentence, Label
@@ -51,7 +51,7 @@ class GapFinder:
         """Figures compare only under equal signatures."""
         fitted = f"fitted.{digest(self._classifier)}" if self._classifier else "rules"
         own = [field for field in self._scorer.signature.split("|") if field.startswith("terms:")]
-        data = [f"gaps:{digest(self._rules)}", f"languages:{languages.digest()}", *own]
+        data = [f"gaps:{digest([self._rules, words_digest()])}", f"languages:{languages.digest()}", *own]
         return "|".join([f"clinfid:{VERSION}", *data, f"detector:{self._llm.signature if self._llm else fitted}"])
 
     def _detector(self, lang: str) -> Detector:

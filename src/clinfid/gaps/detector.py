@@ -71,7 +71,8 @@ class Detector:
                 lacks += self._orders(statement, earlier)
             if self._components.quantities:
                 lacks += self._values(statement, earlier, order)
-            if not any(lack.antecedent for lack in lacks) and (more := self._recovery.continuation(statement, earlier)):
+            settled = any(lack.antecedent or lack.score >= self._rules.threshold for lack in lacks)
+            if not settled and (more := self._recovery.continuation(statement, earlier)):
                 lacks.append(more)
             yield Evidence(statement, lacks, is_telegraphic(statement, self._rules, order), tuple(earlier))
             earlier.append(statement)

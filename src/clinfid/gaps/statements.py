@@ -8,7 +8,6 @@ from clinfid.gaps.tables import Reach
 from clinfid.model.gaps import Antecedent, Label, Slot
 from clinfid.model.terms import Quantity
 
-
 _CLOSING = " \t.!；,、…:-"
 
 

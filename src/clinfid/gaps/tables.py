@@ -9,8 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from clinfid import languages
-from clinfid.model.faults import InputError
+from clinfid.model.faults import InputError, located
 from clinfid.model.gaps import Slot
+from clinfid.model.terms import CONTENT
+from clinfid.specify import digest
+from clinfid.specify.documents import choose
 
 Names = tuple[str, ...]
 Reach = Literal["word", "clause", "near", "sentence"]
@@ -106,26 +109,65 @@ def _checked(table: dict[str, Any], shape: type[Table], origin: Path) -> Table:
 
 
 def load_rules(changes: Path | None = None) -> Rules:
-    shipped = languages.HERE / "gaps"
-    rules = _checked(_merged(_folder(shipped), _toml(changes) if changes else {}), Rules, changes or shipped)
-    for name, score in [("threshold", rules.threshold), *rules.scores.items()]:
-        _check_score(name, score, changes)
-    for name, need in rules.needs.items():
-        _check_score(name, need.score, changes)
-    for code, words in rules.languages.items():
-        if code not in languages.folders():
-            raise InputError(f"{changes}: the language {code!r} is not supported")
-        for name, pattern in words.patterns.items():
-            try:
-                re.compile(pattern)
-            except re.error as fault:
-                raise InputError(f"{changes}: the pattern {name!r}: {fault}") from None
+    folder = languages.HERE / "gaps"
+    table = _folder(folder)
+    shipped = _checked(table, Rules, folder)
+    if changes is None:
+        return shipped
+    rules = _checked(_merged(table, _toml(changes)), Rules, changes)
+    with located(str(changes)):
+        _check_values(rules, shipped)
+        _check_names(rules, shipped)
     return rules
 
 
-def _check_score(name: str, score: float, origin: Path | None) -> None:
-    if not 0 <= score <= 1:
-        raise InputError(f"{origin}: the score of {name!r} must be between 0 and 1")
+def _check_values(rules: Rules, shipped: Rules) -> None:
+    needs = {name: need.score for name, need in rules.needs.items()}
+    for name, score in ({"threshold": rules.threshold} | rules.scores | needs).items():
+        if not 0 <= score <= 1:
+            raise InputError(f"the score of {name!r} must be between 0 and 1")
+    for name in rules.scores:
+        choose(name, shipped.scores, "score")
+    for words in (rules.shared, *rules.languages.values()):
+        for name, pattern in words.patterns.items():
+            try:
+                # Patterns of one name are joined, so a flag for the whole pattern cannot stand in a hospital's.
+                re.compile(pattern if words is rules.shared else f"|{pattern}")
+            except re.error as fault:
+                raise InputError(f"the pattern {name!r}: {fault}") from None
+
+
+def _classes(need: Need) -> Names:
+    return (*need.when, *need.met_by, *need.beside, *need.unless, *need.unless_beside)
+
+
+def _check_names(rules: Rules, shipped: Rules) -> None:
+    """A misspelt class or section would switch a rule off without a word."""
+    for code in rules.languages:
+        choose(code, languages.folders(), "language")
+    tables = [
+        shipped.shared,
+        *(_shipped_words(code) for code, f in languages.folders().items() if (f / "gaps").is_dir()),
+    ]
+    known = {name for words in tables for name in (*words.clinical, *words.grammar, *words.patterns)}
+    known |= {name for need in shipped.needs.values() for name in _classes(need)} | {*rules.implies, *rules.limits}
+    known |= {name for names in rules.implies.values() for name in names} | CONTENT
+    sections = {"", *(name for words in tables for name in words.sections)}
+    own = [rules.shared, *rules.languages.values()]
+    listed = {name for words in own for name in (*words.clinical, *words.grammar, *words.patterns)}
+    used = {name for need in rules.needs.values() for name in _classes(need)}
+    for name in sorted(listed ^ used):
+        if name.removeprefix("not_") not in known | (listed & used):
+            choose(name, sorted(known), "class")
+    sections |= {name for words in own for name in words.sections}
+    named = [name for need in rules.needs.values() for name in (*need.sections, *need.except_sections)]
+    for name in (*named, *rules.orders.sections, *rules.orders.narrative_sections, *rules.terse_sections):
+        choose(name, sorted(sections), "section")
+
+
+def words_digest() -> str:
+    """Changes with any language's words for gaps."""
+    return digest([_folder(folder / "gaps") for folder in languages.folders().values()])
 
 
 @cache

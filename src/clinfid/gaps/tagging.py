@@ -75,9 +75,9 @@ class Tagger:
     def _terms(self, reading: Reading) -> Iterator[Mention]:
         absent, abnormal = set[int](), set[int]()
         for unit in reading.units:
-            if unit.polarity == "absent" and unit.focus[0].concept.key == NORMAL:
+            if unit.focus and unit.focus[0].concept.key == NORMAL:
                 abnormal.add(unit.focus[0].start)
-            elif unit.polarity == "absent":
+            elif unit.focus:
                 absent.update(term.start for term in self._denied(unit))
         previous = None
         for term in reading.terms:
