@@ -109,7 +109,8 @@ def only(earlier: Sequence[Statement], *tags: str) -> Antecedent | None:
 
 def _is_affected(place: Mention, statement: Statement) -> bool:
     """A site or side that was only found normal is no candidate."""
-    if place.negated or not place.tags.isdisjoint(("systemic", "diffuse")):
+    incidental = place.of("procedure") and not place.of("operation")
+    if place.negated or incidental or place.of("systemic", "diffuse"):
         return False
     return bool(
         not statement.beside(place, "clause", "normal")

@@ -54,7 +54,8 @@ def _missing_parts(statement: Statement) -> Iterator[tuple[str, Mention]]:
 
 def _is_own_word(word: Mention, statement: Statement) -> bool:
     """False for the end of a longer term, as "in" is in "set in"."""
-    return not any(m.start < word.start for m in statement.beside(word, "word", "term", "quantity", "unit", "schedule"))
+    holders = statement.beside(word, "word", "term", "quantity", "unit", "schedule")
+    return not any(holder.start < word.start and not holder.of("quality") for holder in holders)
 
 
 def _lacks_main_clause(word: Mention, statement: Statement, end: int) -> bool:

@@ -138,7 +138,7 @@ class Tagger:
             first, last = holder[start], holder[end - 1]
             inside = first is last and first is not None and first.end - first.start > end - start
             # One character inside a longer word is no word, and neither is a piece of a drug's name.
-            if first and inside and ("drug" in first.tags or end - start == 1):
+            if first and inside and not first.of("light") and ("drug" in first.tags or end - start == 1):
                 continue
             if endings := [tag for tag in tags if tag.startswith("ending_")]:
                 tags = tags.difference(endings)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -37,7 +38,7 @@ class Labelled(Struct, frozen=True):
 def label_in(cells: dict[str, Any], column: str) -> Label:
     if column not in cells:
         raise InputError(f"there is no column {column!r}")
-    written = str(cells[column] or "").strip().upper()
+    written = normalize("NFKC", str(cells[column] or "")).strip().upper()
     for known in LABELS:
         if written == known:
             return known
@@ -58,7 +59,7 @@ def _score(cell: object) -> float | None:
     if cell is None or not str(cell).strip():
         return None
     try:
-        if 0 <= (score := float(str(cell).replace(",", "."))) <= 1:
+        if 0 <= (score := float(normalize("NFKC", str(cell)).replace(",", "."))) <= 1:
             return score
     except ValueError:
         pass
