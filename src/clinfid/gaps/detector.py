@@ -56,13 +56,8 @@ class Detector:
 
     def examine(self, text: str, heading: str = "", context: str = "") -> Iterator[Evidence]:
         section = self._layout.section(heading) if heading else ""
-        # A mark stands in for the text, to learn whether the context's last paragraph is still open.
-        pieces = list(
-            self._layout.pieces(f"{context}\n0" if context.rstrip(" ")[-1:] != "\n" else f"{context}0", section)
-        )
-        opened = max((place for place, piece in enumerate(pieces) if piece.opens_paragraph), default=0)
-        earlier = [self._statement(context, p.start, p.end, p.section, True) for p in pieces[opened:-1][-LOOK_BACK:]]
-        for piece in self._layout.pieces(text, section or pieces[-1].section):
+        earlier, reached = self._open_paragraph(context, section) if context else ([], section)
+        for piece in self._layout.pieces(text, section or reached):
             earlier = [] if piece.opens_paragraph else earlier[-LOOK_BACK:]
             statement = self._statement(text, piece.start, piece.end, piece.section, False)
             order = self._orders.is_order(statement)
@@ -76,6 +71,15 @@ class Detector:
                 lacks.append(more)
             yield Evidence(statement, lacks, is_telegraphic(statement, self._rules, order), tuple(earlier))
             earlier.append(statement)
+
+    def _open_paragraph(self, context: str, section: str) -> tuple[list[Statement], str]:
+        """The context's sentences that are in one paragraph with the text, and the section that it has reached."""
+        # A digit stands in for the text, on a line of its own. Its blank keeps it from going on with a wrapped line.
+        *pieces, text = self._layout.pieces(context + (" 0" if context.rstrip(" ").endswith("\n") else "\n 0"), section)
+        opened = max((place for place, piece in enumerate([*pieces, text]) if piece.opens_paragraph), default=0)
+        return [
+            self._statement(context, p.start, p.end, p.section, True) for p in pieces[opened:][-LOOK_BACK:]
+        ], text.section
 
     def _statement(self, text: str, start: int, end: int, section: str, in_context: bool) -> Statement:
         if end - start > MAX_SENTENCE:

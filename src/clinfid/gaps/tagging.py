@@ -41,7 +41,7 @@ class Tagger:
         self._names = Phrases(words.clinical if dictionary else {}, lexicon.words, rules.implies)
         self._patterns = [(re.compile(pattern), self._implied({name})) for name, pattern in words.patterns.items()]
         names = self._implied({*classes, *words.patterns})
-        self._masked = {name: name.removeprefix(MASK) for name in names if name.startswith(MASK)}
+        self._masks = frozenset(name for name in names if name.startswith(MASK))
         self._of_concept = lru_cache(CACHED_WORDS)(self._concept_tags)
 
     def __call__(self, text: str, section: str) -> Statement:
@@ -58,8 +58,8 @@ class Tagger:
             for match in pattern.finditer(folded):
                 last = holder[match.end() - 1] if match[0] else None
                 mentions.append(Mention(*match.span(), tags, negated=bool(last and last.negated)))
-        for mask in [m for m in mentions if not m.tags.isdisjoint(self._masked)]:
-            lost = {self._masked[tag] for tag in mask.tags if tag in self._masked}
+        for mask in [m for m in mentions if not m.tags.isdisjoint(self._masks)]:
+            lost = {tag.removeprefix(MASK) for tag in mask.tags & self._masks}
             for mention in mentions:
                 if mask.start <= mention.start and mention.end <= mask.end:
                     mention.tags -= lost
