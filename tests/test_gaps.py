@@ -239,3 +239,11 @@ def test_a_table_keeps_its_columns_and_its_text_stays_text(tmp_path, capsys):
     assert main(["gaps", str(table), "--lang", "en", "--section", "Orders", "--format", "csv"]) == 0
     (row,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
     assert (row["ward"], row["missing"], row["text"]) == ("7B", "route", "'=Aspirin 75 mg daily")
+
+
+def test_the_report_is_written_and_never_over_the_record(tmp_path):
+    (record := tmp_path / "record.txt").write_text(RECORD, encoding="utf-8")
+    assert main(["gaps", str(record), "--html", str(page := tmp_path / "gaps.html")]) == 0
+    assert page.read_text(encoding="utf-8").lower().startswith("<!doctype html")
+    assert main(["gaps", str(record), "--html", str(record)]) == 2
+    assert record.read_text(encoding="utf-8") == RECORD

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from clinfid.cli import inputs, options, outputs, scoring
-from clinfid.cli.score import UNDECIDED
+from clinfid.cli.presenting import UNDECIDED
 from clinfid.gap_pipeline import GapFinder
 from clinfid.gaps.detector import Components
 from clinfid.model.faults import InputError
@@ -40,8 +40,8 @@ def configure(parser: ArgumentParser) -> None:
     options.add_format(parser)
     parser.add_argument("--all", action="store_true", help="show the tolerated sentences too")
     parser.add_argument("--fit", type=Path, metavar="MODEL", help="fit a classifier to the table's label column")
-    add_detector(parser)
     outputs.add_html(parser)
+    add_detector(parser)
 
 
 def finder(given: Namespace, components: Components | None = None) -> GapFinder:
@@ -62,8 +62,8 @@ def _fit(given: Namespace) -> int:
     from clinfid.study import need_statistics
 
     need_statistics()
-    if given.model or given.llm_url:
-        raise InputError("--fit starts from the rules; leave out --model and --llm-url")
+    if given.model or given.llm_url or given.html:
+        raise InputError("--fit starts from the rules and writes no report; leave out --model, --llm-url and --html")
     check_target(given.fit, sources(given))
 
     from clinfid.report.gap_study import figure

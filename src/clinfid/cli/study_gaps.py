@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clinfid.assess import UndecidedError
 from clinfid.cli import gaps, options
-from clinfid.cli.score import UNDECIDED
+from clinfid.cli.presenting import GATE_FAILED, UNDECIDED
 from clinfid.model.faults import InputError, located
 from clinfid.model.gaps import Label
 from clinfid.read.columns import column_name
@@ -17,7 +17,6 @@ from clinfid.study import hard_cases, need_statistics
 from clinfid.study.gap_labels import Judgement, Labelled, label_in, read_labelled, read_predictions
 
 USUAL_SLICES = ("lang", "hospital", "department", "style")
-GATE_FAILED = 1
 
 
 def _rates(written: str) -> list[float]:
