@@ -36,6 +36,8 @@ PRIORS = {
     "alone, normal for a denial": -2.0,
     "value, same number in a code": -3.0,
     "value, duration for interval": -2.0,
+    "written denial unmatched": 1.0,
+    "written denial unmatched, of a clinical word": 1.5,
     "certainty": 2.0,
     "side, one of both": 2.0,
     "side, from a label": 1.5,
@@ -145,6 +147,19 @@ def substituted(cases, chance):
             yield [difference.grounds for _, difference in found], True, MADE_UP
 
 
+def affirmed(cases, chance):
+    """Equivalent pairs, documents among them, from one of whose texts a finding's negation is deleted."""
+    for case in (case for case in cases if not case["expect"]):
+        side = chance.choice(("reference", "output"))
+        text = case[side]
+        denials = [u for u in SCORER.read(text, case["lang"]).counted if u.cue and u.head.concept.kind == "finding"]
+        if cues := [unit.cue for unit in denials if all(unit.cue.start != term.start for term in unit.terms)]:
+            cue = chance.choice(cues)
+            changed = case | {side: text[: cue.start] + text[cue.end :]}
+            found = typed_differences(assess(changed["reference"], changed["output"], case["lang"]))
+            yield [difference.grounds for kind, difference in found if kind == "POL"], True, MADE_UP
+
+
 def observe(paths):
     cases = [json.loads(line) for path in paths for line in Path(path).read_text("utf-8").splitlines()]
     chance = random.Random(0)
@@ -153,6 +168,7 @@ def observe(paths):
         yield from (bag for case in own for bag in bags(case))
         punctuated = [case for case in own if case["kind"] == "short" and case["reference"][-1] in ".。"]
         yield from joined(punctuated, chance)
+        yield from affirmed(own, chance)
         yield from truncated(punctuated, chance)
         yield from substituted(punctuated, chance)
 

@@ -53,7 +53,7 @@ def as_term(quantity: Quantity, first: Term, last: Term) -> Term:
         if len(exact) > 1:
             readings.append(frozenset({*(f"bare {value}" for value in written[:-1]), exact[-1]}))
         if quantity.dimension == FREQUENCY:
-            readings, atoms = readings[:1], frozenset(exact)
+            readings, atoms = readings[:1], (numbers - {"#1"}).union(exact)
     else:
         key, readings, atoms = "#" + "|".join(written), [numbers], numbers | bare
     if quantity.shape == "code":

@@ -94,7 +94,8 @@ class Attributes:
         ours, others = self._cues(NEGATIONS)
         near_claim = claiming.cues_near(claim)
         denied_nearby = any(cue.concept.kind in NEGATIONS for cue in near_claim)
-        if self._free and denied_nearby and (claim.ambiguous or denial.ambiguous or denial.cue in denying.twins):
+        same_cue = denial.cue in denying.twins
+        if self._free and (same_cue or (denied_nearby and (claim.ambiguous or denial.ambiguous))):
             self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
             return None
         denied = denying.around(self._place if we_deny else self._counterpart)

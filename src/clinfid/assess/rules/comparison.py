@@ -7,14 +7,16 @@ from clinfid.assess.rules.evidence import Grounds, weigh
 from clinfid.assess.rules.gist import Gist
 from clinfid.assess.rules.hearing import misheard
 from clinfid.assess.rules.kinship import Kinship
+from clinfid.assess.rules.losses import alone, moved
 from clinfid.assess.rules.negations import unmatched_denials
 from clinfid.assess.rules.order import reversals
 from clinfid.assess.rules.pairing import Pairing
+from clinfid.assess.rules.replacements import exchange, pair
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
+from clinfid.assess.rules.scene import Scene
 from clinfid.assess.rules.stances import contradiction
 from clinfid.assess.rules.swaps import find_swaps
 from clinfid.assess.rules.view import View
-from clinfid.assess.rules.witness import Witness
 from clinfid.model.protocol import Matching
 from clinfid.model.terms import Term
 from clinfid.model.units import Reading, Unit
@@ -41,19 +43,19 @@ class Comparison:
         find_counterparts(theirs, ours, anywhere)
         lost, new = find_residue(ours, theirs), find_residue(theirs, ours)
         swaps = [] if anywhere else find_swaps(ours, theirs)
-        moved = {term.concept.key for swap in swaps for term in (swap.ours, swap.owner)}
+        exchanged = {term.concept.key for swap in swaps for term in (swap.ours, swap.owner)}
         lost, new = (
-            [r for r in residue if r.found == LOST or r.term.concept.key not in moved] for residue in (lost, new)
+            [r for r in residue if r.found == LOST or r.term.concept.key not in exchanged] for residue in (lost, new)
         )
         pairing = Pairing(ours, theirs, lost, new, Kinship(lexicon))
-        self._witness = Witness(ours, theirs, lost, new, pairing, lexicon.words)
+        self._scene = Scene(ours, theirs, lost, new, pairing, lexicon.words)
         for view, other in ((ours, theirs), (theirs, ours)):
             self._evidence |= {view.units[place]: other.units[there] for place, there in view.counterpart.items()}
         for swap in swaps:
             units = ours.units[ours.owner[swap.ours]], theirs.units[theirs.owner[swap.theirs]]
-            self._record("owner", swap.ours, swap.theirs, self._witness.swap(swap), *units)
+            self._record("owner", swap.ours, swap.theirs, exchange(self._scene, swap), *units)
         for one, other_one in pairing.pairs:
-            attribute, grounds = self._witness.pair(one, other_one)
+            attribute, grounds = pair(self._scene, one, other_one)
             same_thing = one.unit.head.concept.key == other_one.unit.head.concept.key
             if anywhere and not (attribute in _DECISIVE and same_thing and other_one.found == LOST):
                 continue
@@ -68,10 +70,10 @@ class Comparison:
                     cue,
                     turned,
                     {"order turned": 1, "order turned, by the same word": cue.word == turned.word}
-                    | self._witness.setting(ours, cue, ours.owner[cue], "order"),
+                    | self._scene.setting(ours, cue, ours.owner[cue], "order"),
                     *units,
                 )
-        if source.conversation and not anywhere:
+        if not anywhere:
             self._compare_denials(ours, theirs)
             self._compare_denials(theirs, ours)
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
@@ -130,7 +132,7 @@ class Comparison:
                 mutual = counterpart not in other.settled and mismatch.attribute != "answer"
                 grounds = mismatch.grounds
                 if mismatch.attribute in ("polarity", "certainty", "person"):
-                    grounds = grounds | self._witness.setting(view, unit.head, place, mismatch.attribute)
+                    grounds = grounds | self._scene.setting(view, unit.head, place, mismatch.attribute)
                 self._record(mismatch.attribute, old, new, grounds, *((unit, theirs) if mutual else (unit,)))
             if check.ambiguous and view.is_source:
                 message = "Without punctuation, the negation may or may not reach this far."
@@ -139,7 +141,14 @@ class Comparison:
 
     def _compare_denials(self, view: View, other: View) -> None:
         for denial, claim, grounds in unmatched_denials(view, other):
+            if view.owner[denial.focus[0]] in view.settled and not view.reading.conversation:
+                continue
             old, new = (denial.cue, claim.head) if view.is_source else (claim.head, denial.cue)
+            if not self._source.reading.conversation:
+                if claim.ambiguous or claim.polarity == "absent":
+                    continue
+                grounds = {f"written {name}": value for name, value in grounds.items()}
+                grounds |= self._scene.setting(view, denial.head, view.owner[denial.focus[0]], "denial")
             self._record("polarity", old, new, grounds, denial, claim)
 
     def _compare_stances(self, words: Vocabulary) -> None:
@@ -165,12 +174,12 @@ class Comparison:
         old, new = (term, None) if view.is_source else (None, term)
         spoken = self._source.reading.conversation
         if residue.found == NEARBY:
-            if view.is_source and not spoken and (grounds := self._witness.moved(view, residue)):
+            if view.is_source and not spoken and (grounds := moved(self._scene, view, residue)):
                 self._record("owner", term, None, grounds, unit)
         elif not view.is_source and self._faces_hole(residue.place):
             self.ambiguities.append(Ambiguity("The reference is inaudible here.", None, view.reading.quote(term)))
         else:
-            grounds = misheard((view, residue)) if spoken else self._witness.alone(view, residue)
+            grounds = misheard((view, residue)) if spoken else alone(self._scene, view, residue)
             self._record("wording", old, new, grounds, self._wider_denial(unit, term) or unit)
 
     def _wider_denial(self, unit: Unit, detail: Term) -> Unit | None:

@@ -61,6 +61,16 @@ class Kinship:
         if len(digits) == 1 and {ours.shape, theirs.shape} == {"single", "ratio"} and (one.spoken or other.spoken):
             # "Twenty forty" is 2040 or 20/40.
             return True
+        if ours.dimension == theirs.dimension == "frequency" and ours.unit == theirs.unit:
+            # "Each week she swims three times" says "three times a week".
+            apart = ((one, theirs), (other, ours))
+            return any(
+                r.term.concept.value == "1"
+                and any(
+                    t.quantity and not t.quantity.dimension and t.quantity.values == whole.values for t in r.unit.terms
+                )
+                for r, whole in apart
+            )
         short, full = sorted(digits, key=len) if len(digits) == 2 else ("", "")
         if not ours.unit and not theirs.unit and len(short) == 2 and full in (f"19{short}", f"20{short}"):
             return True

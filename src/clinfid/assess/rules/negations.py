@@ -1,4 +1,4 @@
-"""In a transcript, a negation that one text has and the other lacks at the very same place."""
+"""A negation that one text has and the other lacks at the very same place."""
 
 from collections.abc import Iterator
 
