@@ -45,7 +45,10 @@ def test_demo_shows_critical_errors_with_both_quotes_marked(call):
 
 
 def test_json_has_a_profile_for_each_system_and_passes_columns_through(call, table):
-    rows = [{"id": "1", "system": s, "reference": "Has asthma.", "output": o, "ward": 3} for s, o in (("a", "Asthma."), ("b", ""))]
+    rows = [
+        {"id": "1", "system": s, "reference": "Has asthma.", "output": o, "ward": 3}
+        for s, o in (("a", "Asthma."), ("b", ""))
+    ]
     report = json.loads(call("score", table(*rows), "--format", "json")[1])
     assert set(report) == {"format", "signature", "summary", "cases"}
     assert (report["summary"]["cp"], report["summary"]["systems"]["b"]["cp"], report["cases"][0]["ward"]) == (0.5, 0, 3)
@@ -88,7 +91,13 @@ def test_an_unsupported_language_code_is_refused(call, table):
 
 @pytest.mark.parametrize(
     ("text", "lang"),
-    [("Pneumonie.", "ro"), ("fara febra", "ro"), ("NKDA", "en"), ("Abd soft, NT/ND.", "en"), ("BP 120/80，心率80", "zh")],
+    [
+        ("Pneumonie.", "ro"),
+        ("fara febra", "ro"),
+        ("NKDA", "en"),
+        ("Abd soft, NT/ND.", "en"),
+        ("BP 120/80，心率80", "zh"),
+    ],
 )
 def test_the_language_of_terse_text_is_detected(call, table, text, lang):
     assert json.loads(call("score", table({"reference": text, "output": text}), "--format", "jsonl")[1])["lang"] == lang
@@ -97,7 +106,12 @@ def test_the_language_of_terse_text_is_detected(call, table, text, lang):
 def test_a_unit_carries_its_attributes(call, table):
     text = "Findings: Possible spiculated nodule in the left upper lobe of the lung, >14 x 9 mm, growing."
     (unit,) = units_of(call, table, text)
-    assert (unit["entity"], unit["certainty"], unit["laterality"], unit["section"]) == ("nodule", "possible", "left", "results")
+    assert (unit["entity"], unit["certainty"], unit["laterality"], unit["section"]) == (
+        "nodule",
+        "possible",
+        "left",
+        "results",
+    )
     assert (unit["trend"], unit["descriptors"]) == (["up"], ["spiculated"])
     (size,) = unit["quantities"]
     assert (size["role"], size["values"], size["unit"], size["comparator"]) == ("size", [14, 9], "mm", "more")
@@ -116,7 +130,9 @@ def test_a_unit_carries_its_attributes(call, table):
     ],
 )
 def test_a_negation_reaches_its_list_and_no_further(call, table, lang, text, expected):
-    found = [("-" if unit["polarity"] == "absent" else "+") + unit["text"] for unit in units_of(call, table, text, lang)]
+    found = [
+        ("-" if unit["polarity"] == "absent" else "+") + unit["text"] for unit in units_of(call, table, text, lang)
+    ]
     assert found[-len(expected.split("|")) :] == expected.split("|")
 
 
@@ -128,18 +144,26 @@ def test_an_order_has_a_dose_and_a_frequency_and_a_relative_is_the_experiencer(c
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("own.csv", "term,synonyms\nwarfarin,Zorblex\n"), ("own.obo", '[Term]\nname: warfarin\nsynonym: "Zorblex" EXACT []\n')],
+    [
+        ("own.csv", "term,synonyms\nwarfarin,Zorblex\n"),
+        ("own.obo", '[Term]\nname: warfarin\nsynonym: "Zorblex" EXACT []\n'),
+    ],
 )
 def test_own_terms_clear_an_error_and_enter_the_signature(call, table, tmp_path, name, content):
     cases = table({"reference": "Takes warfarin.", "output": "Takes Zorblex.", "lang": "en"})
     (tmp_path / name).write_text(content)
-    before, after = (json.loads(call("score", cases, "--format", "jsonl", *more)[1]) for more in ([], ["--terms", tmp_path / name]))
+    before, after = (
+        json.loads(call("score", cases, "--format", "jsonl", *more)[1]) for more in ([], ["--terms", tmp_path / name])
+    )
     assert (len(before["errors"]), len(after["errors"])) == (1, 0)
     assert before["signature"] != after["signature"]
 
 
 def test_terms_lists_the_unknown_words_behind_doubtful_errors(call, table):
-    rows = [{"reference": f"The {test} shows blorvage.", "output": f"The {test} shows quintrosity.", "lang": "en"} for test in ("CT", "MRI")]
+    rows = [
+        {"reference": f"The {test} shows blorvage.", "output": f"The {test} shows quintrosity.", "lang": "en"}
+        for test in ("CT", "MRI")
+    ]
     first = json.loads(call("terms", table(*rows), "--format", "jsonl")[1].splitlines()[0])
     assert first == {"term": "blorvage", "lang": "en", "errors": 2, "faced": "quintrosity"}
 
@@ -151,8 +175,11 @@ def run_apart(*arguments, prelude="", **environment):
 
 
 def test_results_are_identical_across_hash_seeds_and_locales(pytestconfig):
-    cases = pytestconfig.rootpath / "benchmarks/data/pairs/blind/pairs-ro.jsonl"
-    runs = {run_apart("score", cases, "--format", "jsonl", PYTHONHASHSEED=seed, LC_ALL=locale) for seed, locale in (("1", "C"), ("2", "C.UTF-8"))}
+    cases = pytestconfig.rootpath / "benchmarks/data/pairs/round-1/pairs-ro.jsonl"
+    runs = {
+        run_apart("score", cases, "--format", "jsonl", PYTHONHASHSEED=seed, LC_ALL=locale)
+        for seed, locale in (("1", "C"), ("2", "C.UTF-8"))
+    }
     assert len(runs) == 1
 
 
@@ -164,7 +191,13 @@ def test_default_commands_open_no_connection(table):
 
 
 def test_a_language_is_only_a_folder(table, pytestconfig):
-    cases = table({"lang": "eo", "reference": "Sen febro. Kisto en la maldekstra reno, du centimetroj.", "output": "Febro. Dekstra rena kisto, 20 mm."})
+    cases = table(
+        {
+            "lang": "eo",
+            "reference": "Sen febro. Kisto en la maldekstra reno, du centimetroj.",
+            "output": "Febro. Dekstra rena kisto, 20 mm.",
+        }
+    )
     folder = pytestconfig.rootpath / "tests/fixtures/languages"
     result = json.loads(run_apart("score", cases, "--format", "jsonl", CLINFID_LANGUAGES=str(folder)))
     assert sorted(error["type"] for error in result["errors"]) == ["LAT", "POL"]

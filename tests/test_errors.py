@@ -69,7 +69,10 @@ def test_a_small_change_is_an_error_and_not_critical():
 def test_one_unit_makes_one_error_that_lists_every_change():
     (error,) = clinfid.score("Left ovarian cyst, 30 mm.", "Right ovarian cyst, 31 mm.").errors
     assert error.type == "LAT"
-    assert [(c.type, c.reference.text, c.output.text) for c in error.changes] == [("LAT", "Left", "Right"), ("NUM", "30 mm", "31 mm")]
+    assert [(c.type, c.reference.text, c.output.text) for c in error.changes] == [
+        ("LAT", "Left", "Right"),
+        ("NUM", "30 mm", "31 mm"),
+    ]
 
 
 def test_one_unknown_word_for_another_needs_review():

@@ -30,7 +30,9 @@ def equal(lang, one, other):
     readings = [SCORER.read(word, lang) for word in (one, other)]
     ours, theirs = ([term for unit in reading.units for term in unit.terms] for reading in readings)
     same_polarity = len({any(unit.polarity == "absent" for unit in reading.units) for reading in readings}) == 1
-    return same_polarity and all(stated_in(t.concept, atoms_of(b)) for a, b in ((ours, theirs), (theirs, ours)) for t in a)
+    return same_polarity and all(
+        stated_in(t.concept, atoms_of(b)) for a, b in ((ours, theirs), (theirs, ours)) for t in a
+    )
 
 
 @languages
@@ -40,7 +42,9 @@ def test_no_word_stands_in_two_groups(lang):
     for forms in lexicon.index.forms.values():
         for form in forms:
             entry = form.entry
-            if entry.kind in CLINICAL and not (entry.rank or entry.expansion or form.abbreviated or "near" in entry.marks):
+            if entry.kind in CLINICAL and not (
+                entry.rank or entry.expansion or form.abbreviated or "near" in entry.marks
+            ):
                 names[form.written.lower()].add(entry.forms[0].lower())
     assert {word: groups for word, groups in names.items() if len(groups) > 1} == {}
 
@@ -49,7 +53,12 @@ def test_no_word_stands_in_two_groups(lang):
 def test_no_two_values_of_a_contrast_set_have_merged(lang):
     values = defaultdict(dict)
     for entry in SCORER.lexicon(lang).language.entries:
-        if entry.axis and not entry.expansion and "guarded" not in entry.marks and entry.axis not in ("bound", "letter"):
+        if (
+            entry.axis
+            and not entry.expansion
+            and "guarded" not in entry.marks
+            and entry.axis not in ("bound", "letter")
+        ):
             values[entry.axis].setdefault(entry.marks.get("as", entry.forms[0]), entry.forms[0])
     pairs = (pair for forms in values.values() for pair in combinations(forms.values(), 2))
     assert [pair for pair in pairs if equal(lang, *pair)] == []
@@ -64,5 +73,7 @@ def test_opposites_and_sound_alikes_stay_apart(lang):
 @languages
 def test_every_entry_can_be_read_and_every_unit_is_known(lang):
     lexicon = SCORER.lexicon(lang)
-    assert [entry.origin for entry in lexicon.language.entries if not lexicon.read(entry.expansion or entry.forms[0])] == []
+    assert [
+        entry.origin for entry in lexicon.language.entries if not lexicon.read(entry.expansion or entry.forms[0])
+    ] == []
     assert set(lexicon.words.measures.values()) <= set(shared().measures)

@@ -89,7 +89,24 @@ def any_text(lang):
     """Clinical words, cues, numbers and marks in any order, and any characters at all."""
     pieces = [word for words in WORDS[lang].values() for word in words]
     pieces += re.findall(r"[^\s{}]+", " ".join(TEMPLATES[lang]))
-    pieces += [*".,:;?/-+()x%\n ", "0", "1", "10^9", "10⁹", "½", "Ⅲ", "q", "a", "per", "sorry", "一", "半", "点", "pe", "o"]
+    pieces += [
+        *".,:;?/-+()x%\n ",
+        "0",
+        "1",
+        "10^9",
+        "10⁹",
+        "½",
+        "Ⅲ",
+        "q",
+        "a",
+        "per",
+        "sorry",
+        "一",
+        "半",
+        "点",
+        "pe",
+        "o",
+    ]
     piece = st.sampled_from(pieces) | st.text(max_size=3)
     return st.builds(str.join, st.sampled_from([" ", ""]), st.lists(piece, max_size=25))
 
@@ -132,7 +149,9 @@ def test_identical_texts_give_no_error(lang, data):
 @given(st.data())
 def test_spans_slice_the_original_texts(lang, protocol, data):
     reference, output, context = (data.draw(any_text(lang)) for _ in range(3))
-    result = clinfid.score(reference, output, lang=lang, protocol=protocol, context=context[:: data.draw(st.sampled_from([1, 99]))])
+    result = clinfid.score(
+        reference, output, lang=lang, protocol=protocol, context=context[:: data.draw(st.sampled_from([1, 99]))]
+    )
     quotes = [(unit.span, reference) for unit in clinfid.units(reference, lang=lang)]
     for found in (*result.errors, *(change for error in result.errors for change in error.changes)):
         quotes += [(found.reference, reference), (found.output, output)]

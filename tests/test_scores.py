@@ -41,7 +41,9 @@ def test_a_style_edit_moves_editing_burden_and_not_ccb():
 
 
 def test_ccb_counts_corrected_and_deleted_units():
-    result = clinfid.score(REFERENCE, "Right pneumothorax. Has asthma. Has epilepsy.", validated="Left pneumothorax. Has asthma.")
+    result = clinfid.score(
+        REFERENCE, "Right pneumothorax. Has asthma. Has epilepsy.", validated="Left pneumothorax. Has asthma."
+    )
     assert result.ccb_100 == pytest.approx(100 * 2 / 3)
 
 

@@ -69,5 +69,8 @@ def load(code: str) -> Language:
 @cache
 def digest() -> str:
     """Changes with any language's data."""
-    paths = [*sorted(HERE.glob("shared.*")), *(p for f in folders().values() for p in sorted(f.rglob("*.t[xo]*")))]
+    paths = [
+        *sorted(HERE.glob("shared.*")),
+        *(p for f in folders().values() for p in sorted([*f.glob("*.t[xo]*"), *f.glob("terms/*.txt")])),
+    ]
     return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in paths)).hexdigest()[:8]

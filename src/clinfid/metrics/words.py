@@ -7,7 +7,9 @@ from rapidfuzz.distance import Levenshtein
 
 from clinfid.model.results import Ratio
 
-_MARKS = re.compile(r"</?unsure>|<(?:unin|inaudible_speech)/>|\[inaudible\]|(?m:^ *(?:\[(?:doctor|patient)\]|(?:doctor|patient):))")
+_MARKS = re.compile(
+    r"</?unsure>|<(?:unin|inaudible_speech)/>|\[inaudible\]|(?m:^ *(?:\[(?:doctor|patient)\]|(?:doctor|patient):))"
+)
 _UNSPACED = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?:(?<=\d)[.,](?=\d)|')[^\W_{_UNSPACED}]+)*")
 _SAME_LETTER = str.maketrans("şţ’", "șț'") | {

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -139,6 +140,7 @@ class Tokenizer:
         return [Token(marks.get(p[0]) or spell(Decimal(p[0])), start + p.start(), start + p.end()) for p in pieces]
 
 
+@lru_cache(4096)
 def _rewrite(group: str, word: str) -> list[str]:
     """The ordinary spelling of a sign or a compact character."""
     if group == "hole":
