@@ -18,7 +18,8 @@ NEVER_EQUAL = {
     "abduction/adduction benign/malignant dysphagia/dysphasia hydroxyzine/hydralazine clonidine/clonazepam "
     "vincristine/vinblastine prednisone/prednisolone tachycardia/bradycardia hepatic/hepatitis colostomy/ileostomy "
     "chlorpromazine/chlorpropamide metformin/metronidazole lamotrigine/lamivudine tramadol/trazodone",
-    "ro": "hipertensiune/hipotensiune hipertiroidism/hipotiroidism hiperglicemie/hipoglicemie ileon/ilion ureter/uretră "
+    "ro": "hipertensiune/hipotensiune hipertiroidism/hipotiroidism hiperglicemie/hipoglicemie ileon/ilion "
+    "ureter/uretră "
     "abducție/adducție benign/malign disfagie/disfazie hidroxizină/hidralazină vincristină/vinblastină "
     "tahicardie/bradicardie hepatic/hepatită colostomie/ileostomie prednison/prednisolon",
     "zh": "高血压/低血压 甲亢/甲减 高钾血症/低钾血症 回肠/直肠 输尿管/尿道 外展/内收 良性/恶性 他巴唑/地巴唑 "

@@ -22,7 +22,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     not_about: tuple[str, ...] = ()
     marked: tuple[str, ...] = ()
     """Any of: a lexicon mark in the clause (major), in the sentence (near major) or on a changed word (changed major);
-    serious (a finding, drug or procedure that is not minor), changed serious, played down, normal, near normal, absent, asked, whole, conversation."""
+    serious (a finding, drug or procedure that is not minor), changed serious, played down, normal, near normal,
+     absent, asked, whole, conversation."""
     unmarked: tuple[str, ...] = ()
     change_below: float | None = None
     """Difference between two numbers, as a share of the larger."""

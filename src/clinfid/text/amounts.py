@@ -55,7 +55,11 @@ def as_term(quantity: Quantity, first: Term, last: Term) -> Term:
         if quantity.dimension == FREQUENCY:
             readings, atoms = readings[:1], (numbers - {"#1"}).union(exact)
     else:
-        key, readings, atoms = "#" + "|".join(written), [numbers], numbers | bare
+        key, readings, atoms = (
+            "#" + "|".join(written),
+            [numbers],
+            numbers if quantity.unit in ("{time}", "{count}") and quantity.values == (Decimal(1),) else numbers | bare,
+        )
     if quantity.shape == "code":
         key = "|".join(f"={quantity.unit}{value}" for value in written)
         readings, atoms = [frozenset(key.split("|")), bare], numbers.union(key.split("|"), [f"={quantity.unit}"])

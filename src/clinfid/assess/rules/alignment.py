@@ -2,7 +2,7 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from clinfid.assess.rules.view import View
+from clinfid.assess.rules.view import View, stated_in
 from clinfid.extract.scope import HEDGES, NEGATIONS
 from clinfid.model.terms import CONTENT, Term
 from clinfid.model.units import Unit
@@ -16,14 +16,39 @@ def align(source: View, output: View) -> None:
     spoken = source.reading.conversation or output.reading.conversation
     keys = ([term.concept.key for term in terms] for terms in (ours, theirs))
     runs: dict[Term, int] = {}
-    for run, block in enumerate(Levenshtein.opcodes(*keys).as_matching_blocks()):
+    opcodes = Levenshtein.opcodes(*keys)
+    for run, block in enumerate(opcodes.as_matching_blocks()):
         if block.size >= MIN_RUN or spoken or block.size == len(ours) == len(theirs):
             left, right = ours[block.a : block.a + block.size], theirs[block.b : block.b + block.size]
             source.twins.update(zip(left, right, strict=True))
             output.twins.update(zip(right, left, strict=True))
             runs.update(dict.fromkeys(left + right, run))
+    replaced = [
+        (ours[op.src_start], theirs[op.dest_start])
+        for op in opcodes
+        if op.tag == "replace" and op.src_end - op.src_start == 1
+    ]
     for view, other in ((source, output), (output, source)):
         _settle(view, other, runs, spoken)
+    for old, new in replaced:
+        _unsettle(source, old, output, new)
+
+
+def _unsettle(source: View, old: Term, output: View, new: Term) -> None:
+    """A side or a value that changed in place is an error even where the text repeats the fact unchanged."""
+    closed = (old.quantity and new.quantity) or (old.concept.axis and old.concept.axis == new.concept.axis)
+    if not closed or old not in source.owner or new not in output.owner or stated_in(old.concept, new.concept.atoms):
+        return
+    ours, theirs = source.owner[old], output.owner[new]
+    # Sentences that merely changed places leave the number of mentions as it was.
+    fewer = output.mentions[old.concept.key] < source.mentions[old.concept.key]
+    more = output.mentions[new.concept.key] > source.mentions[new.concept.key]
+    rest = [term for term in source.units[ours].terms if term is not old]
+    if fewer and more and rest and all(output.owner.get(source.twins.get(term, term)) == theirs for term in rest):
+        for view, place, counterpart in ((source, ours, theirs), (output, theirs, ours)):
+            view.settled.discard(place)
+            view.counterpart[place] = counterpart
+            view.pinned.add(place)
 
 
 def reads_freely(view: View) -> bool:

@@ -15,7 +15,7 @@ NEAREST = 6
 def find_counterparts(view: View, other: View, anywhere: bool) -> None:
     claimed = {view.counterpart[place] for place in view.settled}
     for place, unit in enumerate(view.units):
-        if place not in view.settled:
+        if place not in view.settled and place not in view.pinned:
             fits = [
                 (fit, -abs(candidate - view.expected[place]), candidate)
                 for candidate in _candidates(unit, other, view.expected[place], anywhere)

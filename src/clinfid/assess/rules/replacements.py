@@ -17,7 +17,9 @@ def pair(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds]:
     contrast, first, second = contrasting(ours, theirs), ours.term.quantity, theirs.term.quantity
     present: Grounds = {
         "closed, not facing": not scene.pairing.facing(ours, theirs),
-        "closed, still there": (ours.found != LOST) + (theirs.found != LOST),
+        "closed, still there": (ours.found != LOST) + (theirs.found != LOST)
+        if ours.place not in scene.source.pinned
+        else 0,
     }
     if first and second:
         return _values(first, second, present)

@@ -37,6 +37,8 @@ class View:
         """The other text's unit that bears most on each of ours."""
         self.settled: set[int] = set()
         """Units that the other text states as they stand."""
+        self.pinned: set[int] = set()
+        """Unsettled units whose counterpart the alignment has fixed."""
         self.twins: dict[Term, Term] = {}
         """The other text's term at the same place of a passage that both share."""
         self.expected: list[int] = []
