@@ -4,10 +4,12 @@ from decimal import Decimal
 from functools import cached_property
 
 from clinfid.model.criticality import ErrorType, Rule
-from clinfid.model.terms import Term
+from clinfid.model.terms import CLINICAL, Term
 from clinfid.model.units import Reading, Unit, role
 from clinfid.model.verdicts import Difference
 
+NARROWED = 0.1
+"""The change from "four or five days" to "four days"."""
 COUNTABLE = 20
 """A smaller whole number without a unit is a grade, a level or a name, where one step is a whole change."""
 UNRULED = Rule("no-rule", critical=False)
@@ -58,6 +60,7 @@ class Circumstances:
         own = [term for unit, _ in self._units for term in unit.terms]
         holds = {
             "serious": any(map(_is_serious, own)),
+            "changed clinical": any(term.concept.kind in CLINICAL for term in self._changed),
             "changed serious": any(map(_is_serious, self._changed)),
             "played down": any(
                 "minor" in t.concept.marks and t.concept.kind in ("quality", "contrast") for t in self._clause
@@ -116,6 +119,15 @@ def decide(rules: tuple[Rule, ...], kind: ErrorType, difference: Difference, err
 def _change(difference: Difference) -> float:
     """The largest difference between two numbers as a share of the larger; 1 where they cannot be compared."""
     one, other = (term and term.quantity for term in (difference.reference, difference.output))
+    if (
+        one
+        and other
+        and {one.shape, other.shape} == {"single", "range"}
+        and one.unit == other.unit
+        and not set(one.values).isdisjoint(other.values)
+        and one.dimension == "time"
+    ):
+        return NARROWED
     if not one or not other or len(one.values) != len(other.values):
         return 1.0
     if not one.dimension and all(value < COUNTABLE and not value % 1 for value in (*one.values, *other.values)):

@@ -1,9 +1,11 @@
 """In dialogue the unit is question plus answer: a question alone asserts nothing."""
 
+from itertools import takewhile
+
 from msgspec.structs import replace
 
 from clinfid.extract.assembly import foremost
-from clinfid.extract.scope import NEGATIONS
+from clinfid.extract.scope import NEGATIONS, SEPARATORS
 from clinfid.extract.sentences import Sentence
 from clinfid.model.terms import CLINICAL, Span, Term
 from clinfid.model.units import Unit
@@ -26,7 +28,7 @@ def apply_answers(text: str, sentences: list[Sentence], units: list[list[Unit]],
         answer = _answer(sentence, words) if question is not None and number - question <= LOOK_BACK else None
         if answer and question is not None:
             either_or = any(term.concept.kind == "or" for term in sentences[question].terms)
-            units[question] = _answered(text, units[question], answer, words.has(answer.word, "no"), either_or)
+            units[question] = _answered(text, units[question], answer, not words.has(answer.word, "yes"), either_or)
             question = None
         if sentence.questioning and units[number]:
             question = number
@@ -40,7 +42,10 @@ def _answer(sentence: Sentence, words: Vocabulary) -> Term | None:
             return term
         if term.concept.kind not in ("light", "comma", "pause"):
             break
-    return None
+    # "I haven't" answers as "no" does.
+    opening = list(takewhile(lambda term: term.concept.kind not in SEPARATORS, sentence.terms[:5]))
+    denials = [term for term in opening if term.concept.kind == "negation"]
+    return denials[0] if denials and not any(term.concept.weight for term in opening) else None
 
 
 def _answered(text: str, asked: list[Unit], answer: Term, denied: bool, either_or: bool) -> list[Unit]:

@@ -8,12 +8,15 @@ criticality:
   - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.004}
   - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.02, unmarked: [narrow]}
   - {name: narrow-range, critical: true, types: [NUM], marked: [narrow]}
+  - {name: narrow-range, critical: true, types: [NUM], changed: [temperature, fahrenheit], not_about: [site], marked: [conversation]}
   - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major, serious]}
   - {name: incidental, critical: false, marked: [played down], unmarked: [major]}
   - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug, finding]}
   - {name: normal-either-way, critical: false, types: [REL], changed: [quantity], marked: [near normal], not_about: [finding, drug]}
   - {name: lost-answer, critical: true, changed: [answer]}
+  - {name: small-talk, critical: false, marked: [conversation], types: [ENTITY, OMI, ADD], not_about: [finding, drug, procedure, test, device, site, substance]}
+  - {name: everyday-word, critical: false, marked: [conversation], types: [ENTITY, OMI, ADD], evidence_below: 0.8, unmarked: [changed clinical]}
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: time-course, critical: true, types: [TEMP], changed: [trend, progress]}

@@ -58,7 +58,7 @@ def as_term(quantity: Quantity, first: Term, last: Term) -> Term:
         key, readings, atoms = (
             "#" + "|".join(written),
             [numbers],
-            numbers if quantity.unit in ("{time}", "{count}") and quantity.values == (Decimal(1),) else numbers | bare,
+            numbers if quantity.unit in ("{time}", "{count}") else numbers | bare,
         )
     if quantity.shape == "code":
         key = "|".join(f"={quantity.unit}{value}" for value in written)

@@ -166,6 +166,9 @@ class Quantities:
             if unit.unit and self._has(index, "half"):
                 values[-1], index = values[-1] + HALF, self._next(index)
             joined = self._joiner(index, unit) if len(values) < MAX_VALUES else None
+            if not joined and not unit.unit and self._runs_on(index, values[-1]):
+                values, shape, index = [*values, values[-1] + 1], "range", index + 1
+                continue
             if joined is None:
                 break
             shape, following = joined
@@ -186,6 +189,11 @@ class Quantities:
         if shape == "ratio" and len(values) == 3 and not unit.unit:
             shape = "date"
         return values, "dimensions" if shape == "ratio" and unit.dimension == "length" else shape, unit, index
+
+    def _runs_on(self, index: int, value: Decimal) -> bool:
+        """ "Four five days" is a range."""
+        spoken = self._number(index) == value + 1 and not self._text[self._at(index).start].isdigit()
+        return spoken and value < 10 and bool(self._unit(index + 1)[0].unit)
 
     def _joiner(self, index: int, unit: Scale) -> tuple[str, Decimal] | None:
         following = self._number(self._next(index))

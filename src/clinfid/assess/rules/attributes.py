@@ -64,7 +64,10 @@ class Attributes:
         if theirs.certainty != "asked" and self._other.reading.punctuated and not self._other.reading.conversation:
             return None
         following = self._other.terms_after(theirs.terms[-1])
-        if any(term.concept.kind == cue.concept.kind for term in following):
+        if any(
+            term.concept.kind == cue.concept.kind or (cue.concept.kind in NEGATIONS and term.concept.kind in NEGATIONS)
+            for term in following
+        ):
             return None
         return Mismatch(
             "answer",
@@ -73,7 +76,7 @@ class Attributes:
             {
                 "answer": 1,
                 "answer, a yes among other talk": unit.polarity == "present" and unit.terms[0].start >= 0,
-                "answer, more follows": self._view.says_more(cue),
+                "answer, more follows": unit.polarity == "present" and self._view.says_more(cue),
             },
         )
 

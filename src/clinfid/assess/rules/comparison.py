@@ -145,7 +145,7 @@ class Comparison:
                 continue
             old, new = (denial.cue, claim.head) if view.is_source else (claim.head, denial.cue)
             if not self._source.reading.conversation:
-                if (claim.ambiguous and view.reading.punctuated) or claim.polarity == "absent":
+                if claim.ambiguous and view.reading.punctuated:
                     continue
                 grounds = {f"written {name}": value for name, value in grounds.items()}
                 grounds |= self._scene.setting(view, denial.head, view.owner[denial.focus[0]], "denial")

@@ -7,11 +7,12 @@ from clinfid.model.terms import CLINICAL
 
 
 def _is_name(view: View, residue: Residue) -> bool:
-    """A person, a place or a spelt letter."""
+    """A person, a place, a spelt letter, or an interjection that looks like an abbreviation."""
     term = residue.term
-    if len(term.word) == 1 and term.word.isascii():
-        return True
     written = view.reading.text[term.start : term.end]
+    abbreviates = len(term.word) < 3 and term.concept.kind in CLINICAL and len(term.concept.value) > 2 * len(term.word)
+    if term.word.isascii() and (len(term.word) == 1 or (abbreviates and not written.isupper())):
+        return True
     return term.concept.kind in ("unknown", "plain") and written.istitle() and view.neighbours(term)[0] != ""
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from rapidfuzz.distance import Hamming
+
 from clinfid.assess.rules.residue import Residue, regions
 from clinfid.assess.rules.view import View
 from clinfid.model.terms import CLINICAL, Quantity, Term
@@ -118,7 +120,11 @@ class Kinship:
                     forgivable = size > 1 or (
                         not _is_listed(last) and (_is_listed(term) or "unlisted" in term.concept.marks)
                     )
-                    if forgivable and (size > 1 or written != letters) and self._sound(written) == wanted:
+                    # Without an alphabet, a word whose characters are mostly others no longer reads as itself.
+                    legible = self._words.space or Hamming.distance(written, letters) <= len(letters) // (
+                        3 if view.reading.conversation else 2
+                    )
+                    if forgivable and legible and (size > 1 or written != letters) and self._sound(written) == wanted:
                         return near[start].start, last.end
         return None
 

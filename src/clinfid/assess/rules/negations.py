@@ -22,12 +22,11 @@ def unmatched_denials(view: View, other: View) -> Iterator[tuple[Unit, Unit, Gro
         reach = view.distance(cue, other.twins[twin])
         # A negation that the alignment gave to no other word may be this one, said in other words or another order.
         free = [t for t in other.terms_around(twin, reach + 3) if t.concept.kind in NEGATIONS and t not in other.twins]
-        if not free and (claim.polarity == "present" or claim.cue in other.twins):
+        if not free and claim.polarity == "present":
             clinical = any(term.concept.kind in CLINICAL - {"site"} or term.concept.axis for term in unit.focus)
             grounds: Grounds = {
                 "denial unmatched": 1,
                 "denial unmatched, of a clinical word": clinical,
                 "denial unmatched, far from its word": reach > 5,
-                "denial unmatched, denied all the same": claim.polarity == "absent",
             }
             yield unit, claim, grounds
