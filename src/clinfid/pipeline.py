@@ -21,6 +21,7 @@ from clinfid.model.results import Case, Error, Ratio, Result, Tally
 from clinfid.model.units import Reading
 from clinfid.model.verdicts import Ambiguity, Assessment, Support, Verdict
 from clinfid.model.written import Filed
+from clinfid.parallel import AHEAD, in_order
 from clinfid.read.files import read_plain
 from clinfid.read.specifications import read_specifications
 from clinfid.read.terms import read_terms_file
@@ -126,6 +127,16 @@ class Scorer:
         reference = case.reference or written.source or ""
         return replace(case, reference=reference, lang=lang, context=case.context or written.context)
 
+    def admit(self, case: Case) -> Case:
+        """`with_source`, after the refusals that need no scoring, so that a long run does not end on one."""
+        with located(case.origin):
+            case = self.with_source(case)
+            lang = languages.supported(case.lang) if case.lang else WORDLESS_LANGUAGE
+            longest = max(case.reference, case.output, case.transcript or "", case.validated or "", key=len)
+            if len(longest) + len(case.context) > extract.MAX_CHARACTERS:
+                self.read(longest, lang, case.context)  # Refuses it, in the reader's words.
+        return case
+
     def specify(self, source: Reading, filed: Filed | None = None) -> Specification:
         if filed is None:
             return draft(source, self.protocol)
@@ -150,9 +161,9 @@ class Scorer:
             return
         from concurrent.futures import ThreadPoolExecutor
 
-        threads = ThreadPoolExecutor(self.assessor.concurrency)
+        threads, ahead = ThreadPoolExecutor(self.assessor.concurrency), AHEAD * self.assessor.concurrency
         try:
-            yield from threads.map(self.score, cases)
+            yield from in_order(lambda case: threads.submit(self.score, case), cases, lambda: ahead)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 

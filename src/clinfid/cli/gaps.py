@@ -3,20 +3,25 @@
 import io
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from clinfid.cli import inputs, options, outputs, scoring
+from clinfid.cli import inputs, options, outputs, scoring, working
 from clinfid.cli.presenting import UNDECIDED
 from clinfid.gap_pipeline import GapFinder
 from clinfid.gaps.detector import Components
 from clinfid.model.faults import InputError
+from clinfid.model.gaps import GapResult
+from clinfid.parallel import Job
 from clinfid.read.atomic import check_target, write_text
 from clinfid.read.cases import Text, read_texts
 from clinfid.report import records
 from clinfid.report.gaps import gap_record, gap_rows, gap_summary, show_gaps
+from clinfid.runs.spool import Chained, Mapped, Spool
 
 LLM_OPTIONS = {name: purpose for name, purpose in scoring.LLM_OPTIONS.items() if name != "mode"}
 
@@ -41,6 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="show the tolerated sentences too")
     parser.add_argument("--fit", type=Path, metavar="MODEL", help="fit a classifier to the table's label column")
     outputs.add_html(parser)
+    working.configure(parser)
     add_detector(parser)
 
 
@@ -49,9 +55,13 @@ def finder(given: Namespace, components: Components | None = None) -> GapFinder:
     return GapFinder(given.lang, given.terms, given.rules, given.model, llm, components)
 
 
-def texts(given: Namespace) -> list[Text]:
+def _texts(given: Namespace) -> Iterator[Text]:
     read = read_texts(given.path, given.encoding, inputs.choices(given))
-    return [text if text.section or not given.section else replace(text, section=given.section) for text in read]
+    return (text if text.section or not given.section else replace(text, section=given.section) for text in read)
+
+
+def texts(given: Namespace) -> list[Text]:
+    return list(_texts(given))
 
 
 def sources(given: Namespace) -> list[Path | None]:
@@ -88,21 +98,19 @@ def run(given: Namespace) -> int:
     if given.fit:
         return _fit(given)
     outputs.check(given)
-    detector, read = finder(given), texts(given)
-    results = list(options.with_progress(detector.find(read), len(read), "Reading"))
+    detector, job = finder(given), Job(partial(finder, given), GapFinder.find, working.text_size)
+    results = Spool(GapResult, working.work(given, job, detector, Spool(Text, _texts(given)), "Reading"))
     outputs.write_gaps(given, results, detector.signature)
     if given.format == "jsonl":
         records.write_json_lines(map(gap_record, results), sys.stdout)
     elif given.format == "json":
         head = {"format": records.FORMAT, "signature": detector.signature, "summary": gap_summary(results)}
-        records.write_json(head | {"cases": list(map(gap_record, results))}, sys.stdout)
+        records.write_json(head | {"cases": map(gap_record, results)}, sys.stdout)
     elif given.format == "csv":
-        records.write_csv([row for result in results for row in gap_rows(result)], sys.stdout)
+        records.write_csv(Chained(Mapped(gap_rows, results)), sys.stdout)
     else:
         show_gaps(options.console(), results, detector.signature, given.all)
-    undecided = [result for result in results if result.undecided]
+    undecided = [result.undecided for result in results if result.undecided]
     if undecided:
-        print(
-            f"clinfid: {len(undecided)} of {len(results)} records undecided. {undecided[0].undecided}", file=sys.stderr
-        )
+        print(f"clinfid: {len(undecided)} of {len(results)} records undecided. {undecided[0]}", file=sys.stderr)
     return UNDECIDED if undecided else 0

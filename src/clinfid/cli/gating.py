@@ -69,11 +69,16 @@ def gatekeeper(given: Namespace) -> Gatekeeper | None:
     return None
 
 
-def announce(given: Namespace, decision: Decision) -> None:
+def write(given: Namespace, decision: Decision) -> None:
     from clinfid.report import gate
 
     for path, render in ((given.junit, gate.as_junit), (given.markdown, gate.as_markdown)):
         if path:
             write_text(path, render(decision, given.quote))
+
+
+def announce(given: Namespace, decision: Decision) -> None:
+    from clinfid.report import gate
+
     text = gate.as_text(decision, not given.quiet, None if given.all else gate.LISTED)
     print(text, file=sys.stdout if given.format == "text" else sys.stderr)

@@ -59,7 +59,7 @@ def choices(given: Namespace) -> Choices:
     return Choices(tuple(given.column), given.sheet, given.read_as, extensions)
 
 
-def stream_cases(given: Namespace) -> Iterator[Case]:
+def read_cases(given: Namespace) -> Iterator[Case]:
     """A CSV or JSONL table is read as its cases are asked for."""
     paths = {stage: path for stage in STAGES if (path := getattr(given, stage))}
     if given.output is not None:
@@ -67,7 +67,3 @@ def stream_cases(given: Namespace) -> Iterator[Case]:
     if len(paths) > 1:
         raise InputError("with a table, give the transcript and the validated text as columns")
     return read_table(given.reference, given.encoding, choices(given))
-
-
-def read_cases(given: Namespace) -> list[Case]:
-    return list(stream_cases(given))

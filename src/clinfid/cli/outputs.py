@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from clinfid.runs.comparison import Comparison
     from clinfid.runs.gate import Decision
 
-_WRITTEN = ("save", "html", "errors", "cases", "junit", "markdown")
+_WRITTEN = ("save", "resume", "html", "errors", "cases", "junit", "markdown")
 """Every other path among a command's arguments is an input."""
 
 
@@ -47,6 +47,11 @@ def check(given: Namespace) -> None:
             check_target(path, inputs)
             if (other := taken.setdefault(path.resolve(), name)) != name:
                 raise InputError(f"--{other} and --{name} both name {path}")
+    if saved := arguments.get("save"):
+        from clinfid.runs.reviews import review_path
+
+        if (review := review_path(saved)).exists():
+            raise InputError(f"{saved} has a review, {review}, which a new run would orphan; choose another name")
     if arguments.get("errors"):
         errors.writer_for(given.errors)
 
@@ -72,7 +77,7 @@ def write(
         wrote(given.html)
 
 
-def write_gaps(given: Namespace, results: Sequence["GapResult"], signature: str) -> None:
+def write_gaps(given: Namespace, results: Iterable["GapResult"], signature: str) -> None:
     if given.html:
         from clinfid.report.html import write_gap_report
 

@@ -2,17 +2,18 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import msgspec
 
-from clinfid import pool
 from clinfid.cli import gating, options, outputs
 from clinfid.model.faults import InputError
-from clinfid.model.results import Result, Scores
+from clinfid.model.results import Result
 from clinfid.report import NOTICE, records
 from clinfid.runs.gate import Gatekeeper
-from clinfid.runs.store import Scored
+from clinfid.runs.spool import Mapped
+from clinfid.runs.store import Header, Scored, save_run
+from clinfid.runs.summary import summarise
 
 GATE_FAILED, UNDECIDED = 1, 3
 
@@ -33,16 +34,32 @@ def prepare(given: Namespace) -> Gatekeeper | None:
 
 
 def present(
-    given: Namespace, keeper: Gatekeeper | None, cases: Iterable[Scored], signature: str, printing: bool = True
+    given: Namespace,
+    keeper: Gatekeeper | None,
+    cases: Iterable[Scored],
+    header: Header,
+    results: Iterable[Result],
+    printing: bool = True,
 ) -> int:
-    """Goes over `cases` several times."""
+    """Goes over `cases` and their `results` several times, and holds neither.
+
+    What may refuse the input comes first, then the files, then the printout: a fault leaves nothing that looks done.
+    """
+    signature = header.signature
+    # This pass also finds the damage in a saved run before any of it is printed.
+    undecided = sum(result.counts.output.undecided for result in results)
     decision = keeper.decide(cases, signature) if keeper else None
     comparison = None
     if given.html or given.by:
         from clinfid.runs.comparison import compare
 
         comparison = compare(cases, by=given.by)
+    if getattr(given, "save", None):
+        save_run(given.save, header, cases)
+        outputs.wrote(given.save)
     outputs.write(given, cases, signature, comparison, decision)
+    if decision:
+        gating.write(given, decision)
     if printing and not given.quiet:
         extra: records.Record = {}
         if decision:
@@ -51,12 +68,11 @@ def present(
             extra["gate"] = as_record(decision)
         if comparison and given.by:
             extra["slices"] = msgspec.to_builtins(comparison.slices)
-        results = [scored.result for scored in cases]
         if decision and given.baseline and given.format == "text" and not given.all:
             # Against a baseline the news is the new errors, which the old ones would bury.
             from clinfid.report.terminal import show_profile
 
-            show_profile(options.console(), _systems(results), {result.lang for result in results})
+            show_profile(options.console(), summarise(results))
         else:
             write(results, signature, given.format, given.all, extra)
         if given.format == "text" and (decision or given.by):
@@ -67,27 +83,23 @@ def present(
         show_slices(options.console(stderr=given.format != "text", wide=True), comparison)
     if decision:
         gating.announce(given, decision)
-    if any(scored.result.counts.output.undecided for scored in cases):
+    if undecided:
         return UNDECIDED
     return GATE_FAILED if decision and not decision.passed else 0
 
 
-def _systems(results: Sequence[Result]) -> dict[str, Scores]:
-    return {name: pool(r for r in results if r.system == name) for name in dict.fromkeys(r.system for r in results)}
-
-
-def write(results: Sequence[Result], signature: str, form: str, everything: bool, extra: records.Record) -> None:
+def write(results: Iterable[Result], signature: str, form: str, everything: bool, extra: records.Record) -> None:
     if form == "jsonl":
         records.write_json_lines(map(records.case_record, results), sys.stdout)
     elif form == "csv":
-        records.write_csv([records.case_row(result) for result in results], sys.stdout)
+        records.write_csv(Mapped(records.case_row, results), sys.stdout)
     elif form == "json":
-        summary = records.summary_record(pool(results), _systems(results)) | extra | {"notice": NOTICE}
-        cases = [records.case_record(result) for result in results]
+        pooled, cases = summarise(results), map(records.case_record, results)
+        summary = records.summary_record(pooled.total, pooled.systems) | extra | {"notice": NOTICE}
         records.write_json(
             {"format": records.FORMAT, "signature": signature, "summary": summary, "cases": cases}, sys.stdout
         )
     else:
         from clinfid.report.terminal import show_results
 
-        show_results(options.console(), results, _systems(results) or {"": pool([])}, signature, everything)
+        show_results(options.console(), results, summarise(results), signature, everything)

@@ -1,6 +1,7 @@
 """clinfid report"""
 
 from argparse import ArgumentParser, Namespace
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,7 @@ import msgspec
 from clinfid.cli import gating, outputs, presenting
 from clinfid.model.faults import InputError
 from clinfid.read.atomic import replacing
+from clinfid.runs.spool import Mapped
 from clinfid.runs.store import Run, load_run
 
 _CASE_COLUMNS = ("id", "system", "lang", "group", "context", "reference", "transcript", "output", "validated")
@@ -39,4 +41,4 @@ def run(given: Namespace) -> int:
     if given.cases:
         _write_cases(given.cases, saved)
     printing = not writes_files or given.format != "text" or given.all
-    return presenting.present(given, keeper, saved, saved.header.signature, printing)
+    return presenting.present(given, keeper, saved, saved.header, Mapped(attrgetter("result"), saved), printing)

@@ -2,19 +2,26 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
-from clinfid.assess import load_assessor
-from clinfid.cli import inputs, options
-from clinfid.model.faults import InputError, located
+from clinfid.assess import ENGINE, load_assessor
+from clinfid.cli import inputs, options, working
+from clinfid.model.faults import InputError
 from clinfid.model.results import Case, Result
+from clinfid.parallel import Job
 from clinfid.pipeline import Scorer
 from clinfid.read.atomic import check_target
 from clinfid.read.halves import read_outputs
 from clinfid.read.tables import is_table
+from clinfid.runs.spool import Spool
 from clinfid.specify.protocol import DEFAULT, shipped
 
 SHOWN_DOUBTS = 10
@@ -46,6 +53,7 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument("--assessor-option", action="append", default=[], metavar="NAME=VALUE", help="may be repeated")
     for name, purpose in LLM_OPTIONS.items():
         group.add_argument(f"--llm-{name}", metavar=name.upper(), help=purpose)
+    working.configure(parser)
 
 
 def _assessor_options(given: Namespace) -> dict[str, str]:
@@ -60,21 +68,38 @@ def _assessor_options(given: Namespace) -> dict[str, str]:
     return chosen
 
 
-def _specified_cases(given: Namespace, scorer: Scorer) -> list[Case]:
+def _make_scorer(given: Namespace) -> Scorer:
+    assessor = load_assessor(given.assessor, _assessor_options(given))
+    return Scorer(given.protocol, given.lang, given.terms, given.spec, assessor, given.encoding)
+
+
+def scorer_for(given: Namespace) -> Scorer:
+    for target in filter(None, (getattr(given, name, None) for name in ("save", "html"))):
+        check_target(target, [given.spec, given.protocol and Path(given.protocol)])
+    return _make_scorer(given)
+
+
+def _specified_cases(given: Namespace, scorer: Scorer) -> Iterator[Case]:
     if given.output:
         cases = inputs.read_cases(given)
     else:
         stages = {stage: path for stage in ("transcript", "validated") if (path := getattr(given, stage))}
-        cases = list(read_outputs(given.reference, stages, given.encoding, inputs.choices(given)))
-    if len(scorer.written) == 1 and len(cases) == 1 and given.reference.is_file() and not is_table(given.reference):
+        cases = read_outputs(given.reference, stages, given.encoding, inputs.choices(given))
+    first = list(islice(cases, 2))
+    if len(scorer.written) == 1 and len(first) == 1 and given.reference.is_file() and not is_table(given.reference):
         # One specification and one file: their names need not agree.
-        cases = [replace(cases[0], id=next(iter(scorer.written)) or cases[0].id)]
-    for at, case in enumerate(cases):
-        with located(case.origin):
-            cases[at] = scorer.with_source(case)
-    if unscored := sorted(scorer.written.keys() - {"", *(case.id for case in cases)}):
-        raise InputError(f"{scorer.written[unscored[0]].origin}: no output has the id {unscored[0]!r}")
-    return cases
+        first = [replace(first[0], id=next(iter(scorer.written)) or first[0].id)]
+    unscored = scorer.written.keys() - {""}
+    for case in chain(first, cases):
+        unscored.discard(case.id)
+        yield case
+    if unscored:
+        raise InputError(f"{scorer.written[min(unscored)].origin}: no output has the id {min(unscored)!r}")
+
+
+def admitted(given: Namespace, scorer: Scorer) -> Spool[Case]:
+    """All the input is read before any is scored, so that a fault in the last row shows in seconds."""
+    return Spool(Case, map(scorer.admit, _specified_cases(given, scorer) if given.spec else inputs.read_cases(given)))
 
 
 def show_doubts(doubts: Collection[str], limit: int | None = SHOWN_DOUBTS) -> None:
@@ -84,14 +109,58 @@ def show_doubts(doubts: Collection[str], limit: int | None = SHOWN_DOUBTS) -> No
         print(f"clinfid: and {len(doubts) - limit} more; `clinfid spec --check SPEC` lists all", file=sys.stderr)
 
 
-def score(given: Namespace) -> tuple[Scorer, list[Case], list[Result]]:
-    for target in filter(None, (getattr(given, name, None) for name in ("save", "html"))):
-        check_target(target, [given.spec, given.protocol and Path(given.protocol)])
-    assessor = load_assessor(given.assessor, _assessor_options(given))
-    scorer = Scorer(given.protocol, given.lang, given.terms, given.spec, assessor, given.encoding)
-    cases = _specified_cases(given, scorer) if given.spec else inputs.read_cases(given)
-    results = list(options.with_progress(scorer.score_all(cases), len(cases), "Scoring"))
-    show_doubts(scorer.doubts)
-    if usage := assessor.usage():
+class _Done(Struct, frozen=True):
+    """One case's result, with what its scorer has noted since the case before."""
+
+    result: bytes
+    """As JSON, which the process that gathers the results need not decode."""
+    decided: bool
+    doubts: list[str]
+    usage: dict[str, int]
+
+
+def _work(scorer: Scorer, cases: Iterable[Case]) -> Iterator[_Done]:
+    before = scorer.assessor.usage()
+    for result in scorer.score_all(cases):
+        with ENGINE:
+            doubts, scorer.doubts = list(scorer.doubts), {}
+        now = scorer.assessor.usage()
+        spent, before = {name: number - before.get(name, 0) for name, number in now.items()}, now
+        yield _Done(msgspec.json.encode(result), not result.counts.output.undecided, doubts, spent)
+
+
+def _size(case: Case) -> int:
+    return sum(len(text or "") for text in (case.reference, case.output, case.transcript, case.validated))
+
+
+def _scored(given: Namespace, scorer: Scorer, cases: Spool[Case]) -> Iterator[_Done]:
+    doubts: dict[str, None] = {}
+    usage: Counter[str] = Counter()
+    for done in working.work(given, Job(partial(_make_scorer, given), _work, _size), scorer, cases, "Scoring"):
+        doubts |= dict.fromkeys(done.doubts)
+        usage.update(done.usage)
+        yield done
+    show_doubts(doubts)
+    if usage:
         print(f"clinfid: {', '.join(f'{name}: {number:,}' for name, number in usage.items())}", file=sys.stderr)
-    return scorer, cases, results
+
+
+def results_of(given: Namespace, scorer: Scorer, cases: Spool[Case], resume: Path | None = None) -> Spool[Result]:
+    """With `resume`, only the cases that this file lacks are scored, and it takes in each result as it comes."""
+    if not resume:
+        return Spool(Result, (msgspec.Raw(done.result) for done in _scored(given, scorer, cases)))
+    from clinfid.runs.progress import open_progress
+
+    with open_progress(resume, f"{scorer.signature}|lang:{given.lang or 'detected'}") as progress:
+        left = Spool(Case, (case for case in cases if case not in progress))
+        if len(left) < len(cases):
+            print(f"clinfid: {len(cases) - len(left):,} of {len(cases):,} cases are in {resume}", file=sys.stderr)
+        for case, done in zip(left, _scored(given, scorer, left), strict=True):
+            progress.keep(case, done.result, done.decided)
+        return Spool(Result, (msgspec.Raw(progress[case]) for case in cases))
+
+
+def score(given: Namespace) -> tuple[Scorer, Spool[Case], Spool[Result]]:
+    scorer = scorer_for(given)
+    cases = admitted(given, scorer)
+    return scorer, cases, results_of(given, scorer, cases)

@@ -2,13 +2,17 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
-from clinfid.cli import inputs, options
+from clinfid.cli import inputs, options, working
 from clinfid.model.faults import located
+from clinfid.parallel import Job
 from clinfid.pipeline import Scorer
 from clinfid.read.cases import Text, read_texts
 from clinfid.report import records
+from clinfid.runs.spool import Chained, Mapped, Spool
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_reading(parser)
     inputs.add_choices(parser)
     options.add_format(parser)
+    working.configure(parser)
 
 
 def _record(text: Text, scorer: Scorer) -> records.Record:
@@ -29,19 +34,28 @@ def _record(text: Text, scorer: Scorer) -> records.Record:
     }
 
 
+def _records(scorer: Scorer, texts: Iterable[Text]) -> Iterator[records.Record]:
+    return (_record(text, scorer) for text in texts)
+
+
+def _rows(record: records.Record) -> list[records.Record]:
+    return [{"id": record["id"]} | unit for unit in record["units"]]
+
+
 def run(given: Namespace) -> int:
-    scorer = Scorer(lang=given.lang, terms=given.terms)
-    texts = list(read_texts(given.path, given.encoding, inputs.choices(given)))
-    found = [_record(text, scorer) for text in options.with_progress(texts, len(texts), "Reading")]
+    job = Job(partial(Scorer, lang=given.lang, terms=given.terms), _records, working.text_size)
+    scorer, texts = job.make(), Spool(Text, read_texts(given.path, given.encoding, inputs.choices(given)))
+    found = Spool(records.Record, working.work(given, job, scorer, texts, "Reading"))
     if given.format == "jsonl":
         records.write_json_lines(found, sys.stdout)
     elif given.format == "json":
-        records.write_json({"format": records.FORMAT, "signature": scorer.signature, "cases": found}, sys.stdout)
+        records.write_json({"format": records.FORMAT, "signature": scorer.signature, "cases": iter(found)}, sys.stdout)
     elif given.format == "csv":
-        records.write_csv([{"id": case["id"]} | unit for case in found for unit in case["units"]], sys.stdout)
+        records.write_csv(Chained(Mapped(_rows, found)), sys.stdout)
     else:
         from clinfid.report.terminal import show_units
 
+        console = options.console()
         for case in found:
-            show_units(options.console(), case["id"], case["units"])
+            show_units(console, case["id"], case["units"])
     return 0

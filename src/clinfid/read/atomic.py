@@ -47,6 +47,8 @@ def replacing(path: Path, inputs: Iterable[Path | None] = ()) -> Iterator[Binary
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    except OSError as fault:
+        raise InputError(f"{path} was not written: {fault.strerror or fault}") from None
     finally:
         draft.unlink(missing_ok=True)
 

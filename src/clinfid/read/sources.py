@@ -1,6 +1,5 @@
 """A file, a table or a folder, as texts by name."""
 
-import os
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +13,7 @@ from clinfid.model.results import Segment
 from clinfid.read.choices import Choices
 from clinfid.read.documents import Document, seconds, written
 from clinfid.read.files import read_documents
-from clinfid.read.tables import label, read_rows, take
+from clinfid.read.tables import label, printable, read_rows, take
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
@@ -42,14 +41,9 @@ def row_document(text: str, cells: dict[str, Any]) -> Document:
     return Document(text, (Segment(0, len(text), times, speaker),)) if times or speaker else written(text)
 
 
-def _printable(name: str) -> str:
-    """A file's name need not be Unicode."""
-    return os.fsencode(name).decode(errors="backslashreplace")
-
-
 def _name(path: Path) -> str:
     # macOS writes ă as two characters.
-    return unicodedata.normalize("NFC", _printable(path.with_suffix("").as_posix()))
+    return unicodedata.normalize("NFC", printable(path.with_suffix("").as_posix()))
 
 
 def _files(folder: Path, choices: Choices) -> Iterator[Path]:
@@ -71,7 +65,7 @@ def _files(folder: Path, choices: Choices) -> Iterator[Path]:
 def _file_sources(path: Path, name: str, encoding: str | None, choices: Choices) -> Iterator[Source]:
     documents = read_documents(path, encoding, choices)
     for document in documents or ():
-        origin = _printable(f"{path}, {document.place}" if document.place else str(path))
+        origin = printable(f"{path}, {document.place}" if document.place else str(path))
         alone = len(documents or ()) == 1
         # A lone report's id is its server's, and tells less than the file's name. A recording's id is its name.
         own = document.name if not alone or document.place.startswith("line") else ""

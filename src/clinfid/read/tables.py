@@ -1,5 +1,6 @@
 """Tables as people save them: rows of named cells."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
@@ -15,6 +16,11 @@ from clinfid.read.formats import TABLES, format_of
 Row = tuple[str, dict[str, Any]]
 """Where the row stands, for messages, and its cells by column name."""
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+
+
+def printable(name: str) -> str:
+    """A file's name need not be Unicode."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 @contextmanager
@@ -35,9 +41,10 @@ def read_rows(
     path: Path, required: Sequence[str], encoding: str | None = None, choices: Choices = DEFAULT
 ) -> Iterator[Row]:
     """Cells are under their lower-case names; those that are required or mapped, under the names asked for."""
+    name = printable(str(path))
     with in_file(path):
         for place, cells in placed_rows(path, required, encoding, choices):
-            yield f"{path}, {place}", cells
+            yield f"{name}, {place}", cells
 
 
 def placed_rows(path: Path, required: Sequence[str], encoding: str | None, choices: Choices) -> Iterator[Row]:

@@ -1,7 +1,7 @@
 """Gap sentences as records, spreadsheet rows and terminal text."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -36,24 +36,27 @@ def _antecedents(sentence: GapSentence) -> list[str]:
     return list(dict.fromkeys(gap.antecedent.text for gap in sentence.recovered if gap.antecedent))
 
 
-def gap_summary(results: Sequence[GapResult]) -> Record:
-    sentences = [sentence for result in results for sentence in result.sentences]
-    labels = Counter(sentence.label for sentence in sentences)
-    slots = Counter(slot for sentence in sentences for slot in sentence.missing)
-    flagged = sum(sentence.is_gap for sentence in sentences)
+def gap_summary(results: Iterable[GapResult]) -> Record:
+    labels: Counter[str] = Counter()
+    slots: Counter[str] = Counter()
+    records = flagged = undecided = 0
+    for result in results:
+        records, flagged, undecided = records + 1, flagged + len(result.flagged), undecided + bool(result.undecided)
+        labels.update(sentence.label for sentence in result.sentences)
+        slots.update(slot for sentence in result.sentences for slot in sentence.missing)
     return {
-        "records": len(results),
-        "sentences": len(sentences),
+        "records": records,
+        "sentences": labels.total(),
         "flagged": flagged,
-        "flagged_share": flagged / len(sentences) if sentences else None,
+        "flagged_share": flagged / labels.total() if labels else None,
         "labels": {label: labels[label] for label in LABELS},
         "missing": {slot: slots[slot] for slot in SLOTS if slots[slot]},
-        "undecided": sum(bool(result.undecided) for result in results),
+        "undecided": undecided,
         "notice": NOTICE,
     }
 
 
-def show_gaps(console: "Console", results: Sequence[GapResult], signature: str, everything: bool) -> None:
+def show_gaps(console: "Console", results: Iterable[GapResult], signature: str, everything: bool) -> None:
     from clinfid.report.terminal import plain
 
     for result in results:

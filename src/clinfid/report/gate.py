@@ -5,15 +5,15 @@ These end up in CI logs, so an error's words and a waiver's reason appear only w
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-import msgspec
 
 from clinfid.metrics.scores import compute
 from clinfid.model.measures import MEASURES, measured
 from clinfid.report import NOTICE
 from clinfid.report.records import Record
 from clinfid.runs.gate import CRITICAL_CHECK, Decision, Finding, case_name
+from clinfid.runs.spool import Spool
 
 LISTED = 50
 """Findings in a summary. JSON and JUnit list all."""
@@ -42,8 +42,8 @@ def describe(finding: Finding, quote: bool) -> str:
     return _printable(line)
 
 
-def _listed(findings: Sequence[Finding], quote: bool, limit: int | None) -> list[str]:
-    lines = [describe(finding, quote) for finding in findings[:limit]]
+def _listed(findings: Spool[Finding], quote: bool, limit: int | None) -> list[str]:
+    lines = [describe(finding, quote) for finding in islice(findings, limit)]
     return lines + ([f"and {len(findings) - len(lines)} more"] if len(findings) > len(lines) else [])
 
 
@@ -65,8 +65,9 @@ def as_text(decision: Decision, quote: bool, limit: int | None = LISTED) -> str:
 
 
 def as_record(decision: Decision) -> Record:
-    record: Record = msgspec.to_builtins(decision)
-    return {key: record[key] for key in ("passed", "checks", "findings", "waived", "notes")}
+    """For `records.write_json`, which writes the findings as they come."""
+    listed = {"findings": iter(decision.findings), "waived": iter(decision.waived)}
+    return {"passed": decision.passed, "checks": decision.checks, **listed, "notes": decision.notes}
 
 
 def _literal(text: str) -> str:

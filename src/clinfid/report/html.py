@@ -8,14 +8,16 @@ import hashlib
 import heapq
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 
 from clinfid.metrics.intervals import ALPHA, ENOUGH_GROUPS, FEWEST_GROUPS
 from clinfid.model.criticality import ERROR_TYPES
-from clinfid.model.gaps import GAP_LABELS, LABELS, GapResult
+from clinfid.model.gaps import GAP_LABELS, LABELS, GapResult, GapSentence
 from clinfid.model.measures import MEASURES
 from clinfid.model.results import Error
 from clinfid.model.terms import Span
@@ -27,12 +29,16 @@ from clinfid.runs.comparison import Comparison
 from clinfid.runs.gate import Decision, Finding
 from clinfid.runs.pairing import error_id
 from clinfid.runs.profile import NO_VALUE, slice_of
+from clinfid.runs.spool import Mapped
 from clinfid.runs.store import Key, Scored
 
+_Listed = TypeVar("_Listed", Scored, GapResult)
 ASSETS = Path(__file__).with_name("page")
 LANGUAGES = ("en", "ro", "zh")
 MAX_CASES = 5000
 """The page lists so many of the riskiest cases, and says so. Its figures cover all."""
+MAX_BYTES = 50_000_000
+"""Or fewer, where they are long: as many as take up so much in a saved run."""
 _TEXTS = ("context", "reference", "transcript", "output", "validated")
 
 
@@ -105,6 +111,19 @@ def _case(scored: Scored, by: str | None, texts: dict[str, int], gated: dict[tup
     }
 
 
+def _most_urgent(items: Iterable[_Listed], urgency: Callable[[_Listed], Any]) -> list[_Listed]:
+    """As many as the page takes, in order. The first pass only ranks them, so that no others are ever held."""
+    ranked = ((urgency(item), -at, len(msgspec.json.encode(item))) for at, item in enumerate(items))
+    ranks: dict[int, int] = {}
+    room = MAX_BYTES
+    for _, at, size in heapq.nlargest(MAX_CASES, ranked):
+        if (room := room - size) < 0 and ranks:
+            break
+        ranks[-at] = len(ranks)
+    chosen = {ranks[at]: item for at, item in enumerate(items) if at in ranks}
+    return [chosen[rank] for rank in sorted(chosen)]
+
+
 def write_report(
     path: Path,
     cases: Iterable[Scored],
@@ -113,9 +132,7 @@ def write_report(
     decision: Decision | None = None,
     labels: str | None = None,
 ) -> None:
-    findings = (*decision.findings, *decision.waived) if decision else ()
-    gated = {((finding.system, finding.case), finding.id): finding for finding in findings}
-    blocking = {key for (key, _), finding in gated.items() if not finding.waiver}
+    blocking = {(finding.system, finding.case) for finding in decision.findings} if decision else set()
 
     def urgency(scored: Scored) -> tuple[bool, bool, float, int, int]:
         # Risk saturates in long cases, where the count of critical errors still tells them apart.
@@ -124,8 +141,13 @@ def write_report(
         unjudged = bool(scored.result.counts.output.undecided)
         return scored.key in blocking, unjudged, round(min(scored.result.risk, 0.99), 2), len(critical), firm
 
+    # A fresh case knows its file and row, and a saved one does not; their pages must be the same.
+    chosen = _most_urgent(Mapped(Scored.saved, cases), urgency)
+    keys = {scored.key for scored in chosen}
+    findings = chain(decision.findings, decision.waived) if decision else ()
+    gated = {(key, finding.id): finding for finding in findings if (key := (finding.system, finding.case)) in keys}
     texts: dict[str, int] = {}
-    listed = [_case(scored, comparison.by, texts, gated) for scored in heapq.nlargest(MAX_CASES, cases, key=urgency)]
+    listed = [_case(scored, comparison.by, texts, gated) for scored in chosen]
     data = {
         "signature": signature,
         "comparison": comparison,
@@ -140,17 +162,20 @@ def write_report(
     write_text(path, _page(data, scripts, labels, Counter(case["lang"] for case in listed)))
 
 
-def write_gap_report(path: Path, results: Sequence[GapResult], signature: str = "", labels: str | None = None) -> None:
-    sentences = [sentence for result in results for sentence in result.sentences]
-    listed = heapq.nlargest(MAX_CASES, results, key=lambda result: (bool(result.flagged), result.score))
+def write_gap_report(path: Path, results: Iterable[GapResult], signature: str = "", labels: str | None = None) -> None:
+    def sentences() -> Iterable[GapSentence]:
+        return (sentence for result in results for sentence in result.sentences)
+
+    listed = _most_urgent(results, lambda result: (bool(result.flagged), result.score))
+    languages = Counter(result.lang for result in results)
     data = {
         "signature": signature,
-        "total": len(results),
+        "total": languages.total(),
         "with_gap": sum(bool(result.flagged) for result in results),
         "undecided": sum(bool(result.undecided) for result in results),
-        "by_label": dict.fromkeys(LABELS, 0) | Counter(sentence.label for sentence in sentences),
-        "by_slot": dict(Counter(slot for one in sentences if one.is_gap for slot in one.missing).most_common()),
+        "by_label": dict.fromkeys(LABELS, 0) | Counter(sentence.label for sentence in sentences()),
+        "by_slot": dict(Counter(slot for one in sentences() if one.is_gap for slot in one.missing).most_common()),
         "gap_labels": [label for label in LABELS if label in GAP_LABELS],
         "records": [msgspec.structs.replace(result, columns={}) for result in listed],
     }
-    write_text(path, _page(data, ("charts", "gaps"), labels, Counter(result.lang for result in results)))
+    write_text(path, _page(data, ("charts", "gaps"), labels, languages))

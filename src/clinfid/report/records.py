@@ -1,7 +1,7 @@
 """Results and units as plain records, and records as JSON, JSON lines or CSV."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 import msgspec
@@ -86,8 +86,28 @@ def unit_record(unit: Unit, reading: Reading) -> Record:
     }
 
 
+def _streams(value: object) -> bool:
+    return isinstance(value, Iterator) or (isinstance(value, dict) and any(map(_streams, value.values())))
+
+
+def _indented(value: Any, margin: str) -> Iterator[str]:
+    if not _streams(value):
+        yield msgspec.json.format(_ENCODER.encode(value).decode()).replace("\n", margin)
+        return
+    named = isinstance(value, dict)
+    opening, closing = "{}" if named else "[]"
+    before = opening
+    for member in value:
+        yield f"{before}{margin}  {f'{_ENCODER.encode(member).decode()}: ' if named else ''}"
+        yield from _indented(value[member] if named else member, f"{margin}  ")
+        before = ","
+    yield f"{margin if before == ',' else opening}{closing}"
+
+
 def write_json(record: Record, out: TextIO) -> None:
-    out.write(msgspec.json.format(_ENCODER.encode(record).decode()) + "\n")
+    """An iterator among the values is written as a list, one member at a time."""
+    out.writelines(_indented(record, "\n"))
+    out.write("\n")
 
 
 def write_json_lines(records: Iterable[Record], out: TextIO) -> None:
@@ -102,7 +122,8 @@ def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n＝＋－＠")) else cell
 
 
-def write_csv(rows: Sequence[Record], out: TextIO) -> None:
+def write_csv(rows: Iterable[Record], out: TextIO) -> None:
+    """Goes over `rows` twice, first for the names of the columns."""
     columns = list(dict.fromkeys(name for row in rows for name in row))
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(inert, columns))

@@ -1,5 +1,6 @@
 """What changed, at a glance."""
 
+import heapq
 import re
 from collections.abc import Callable, Iterable, Sequence
 
@@ -11,6 +12,7 @@ from clinfid.model.results import Error, Outcome, Result, Scores
 from clinfid.model.terms import Span
 from clinfid.report import NOTICE
 from clinfid.report.records import Record
+from clinfid.runs.summary import Summary
 
 SHOWN_CASES, SHOWN_ERRORS = 10, 5
 """Of a corpus, the riskiest cases are shown, with their worst errors."""
@@ -97,7 +99,8 @@ def _score(name: str, form: Callable[[float | None], str]) -> Callable[[Scores],
     return lambda s: " to ".join(map(form, s.bounds[name])) if name in s.bounds else form(getattr(s, name))
 
 
-def show_profile(console: Console, systems: dict[str, Scores], languages: set[str]) -> None:
+def show_profile(console: Console, summary: Summary) -> None:
+    systems, languages = summary.systems or {"": summary.total}, summary.languages
     lexical = "CER" if languages == {"zh"} else "WER (CER for Chinese)" if "zh" in languages else "WER"
     lines: dict[str, Callable[[Scores], object]] = {
         "Cases": lambda s: s.counts.cases,
@@ -134,16 +137,17 @@ def show_profile(console: Console, systems: dict[str, Scores], languages: set[st
 
 
 def show_results(
-    console: Console, results: Sequence[Result], systems: dict[str, Scores], signature: str, everything: bool
+    console: Console, results: Iterable[Result], summary: Summary, signature: str, everything: bool
 ) -> None:
-    brief = not everything and len(results) > SHOWN_CASES
+    count = summary.total.counts.cases
+    brief = not everything and count > SHOWN_CASES
     flagged = (result for result in results if result.errors or result.undecided)
-    shown = sorted(flagged, key=lambda result: -result.risk)[:SHOWN_CASES] if brief else results
-    for result in shown:
+    riskiest = heapq.nlargest(SHOWN_CASES, flagged, key=lambda result: result.risk) if brief else []
+    for result in riskiest if brief else results:
         show_case(console, result, SHOWN_ERRORS if brief else None)
     if brief:
-        console.print(f"These are the {len(shown)} riskiest of {len(results)} cases; --all shows every error.\n")
-    show_profile(console, systems, {result.lang for result in results})
+        console.print(f"These are the {len(riskiest)} riskiest of {count} cases; --all shows every error.\n")
+    show_profile(console, summary)
     console.print(plain(signature, "dim"), Text(NOTICE, "dim"), sep="\n")
 
 

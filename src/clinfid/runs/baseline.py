@@ -8,7 +8,7 @@ from msgspec import Struct
 from clinfid.model.faults import InputError
 from clinfid.model.results import Error
 from clinfid.runs.pairing import check_signatures, traits, yardstick
-from clinfid.runs.store import Key, Scored, load_run
+from clinfid.runs.store import Key, Run, Scored, load_run
 
 
 class _Known(Struct, frozen=True):
@@ -16,15 +16,19 @@ class _Known(Struct, frozen=True):
     errors: list[frozenset[Hashable]]
 
 
+def load_baseline(path: Path, signature: str) -> Run:
+    run = load_run(path)
+    check_signatures({f"the baseline {path}": run.header.signature, "this run": signature})
+    return run
+
+
 class Baseline:
     """Each system is held against the baseline's system of its name, or against its only one."""
 
     def __init__(self, path: Path, signature: str, system: str | None = None):
-        run = load_run(path)
-        check_signatures({f"the baseline {path}": run.header.signature, "this run": signature})
         self._path = path
         self._systems: dict[str, dict[str, _Known]] = {}
-        for scored in run:
+        for scored in load_baseline(path, signature):
             critical = [traits(error) for error in scored.result.errors if error.critical]
             self._systems.setdefault(scored.result.system, {})[scored.result.id] = _Known(yardstick(scored), critical)
         if not self._systems:

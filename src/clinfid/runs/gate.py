@@ -8,12 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from clinfid.metrics.scores import add, compute
+from clinfid.metrics.scores import compute
+from clinfid.metrics.totals import Total
 from clinfid.model.faults import InputError
 from clinfid.model.measures import MEASURES, Measure, measured
 from clinfid.model.results import Error, Tally
-from clinfid.runs.baseline import Baseline
+from clinfid.runs.baseline import Baseline, load_baseline
 from clinfid.runs.pairing import error_id
+from clinfid.runs.spool import Spool
 from clinfid.runs.store import Scored
 from clinfid.runs.waivers import Waiver, read_waivers
 
@@ -85,8 +87,8 @@ class Finding(Struct, frozen=True):
 class Decision(Struct, frozen=True):
     passed: bool
     checks: list[Check]
-    findings: list[Finding]
-    waived: list[Finding]
+    findings: Spool[Finding]
+    waived: Spool[Finding]
     notes: list[str]
     totals: dict[str, Tally]
     signature: str
@@ -102,16 +104,21 @@ class Gatekeeper:
         self._gate = gate
         self._waivers = read_waivers(gate.waivers) if gate.waivers else {}
 
+    def check(self, signature: str) -> None:
+        """Refuses a baseline that no run of this signature could be held against."""
+        if self._gate.baseline:
+            load_baseline(self._gate.baseline, signature)
+
     def decide(self, cases: Iterable[Scored], signature: str) -> Decision:
         gate = self._gate
         baseline = Baseline(gate.baseline, signature, gate.baseline_system) if gate.baseline else None
         counts_errors = gate.max_critical is not None or gate.baseline or gate.waivers
-        totals: defaultdict[str, Tally] = defaultdict(Tally)
+        sums: defaultdict[str, Total] = defaultdict(Total)
         risks: defaultdict[str, float] = defaultdict(float)
-        found, undecided, seen = [], [], set()
+        findings, waived, undecided, seen = Spool(Finding), Spool(Finding), [], set()
         for scored in cases:
             result = scored.result
-            totals[result.system] = add(totals[result.system], result.counts)
+            sums[result.system].add(result.counts)
             risks[result.system] = max(risks[result.system], result.risk)
             if result.counts.output.undecided:
                 undecided.append(scored.key)
@@ -121,8 +128,9 @@ class Gatekeeper:
                 for error in baseline.new_errors(scored) if baseline else (e for e in result.errors if e.critical):
                     name = error_id(scored, error)
                     waiver = self._waivers.get(name)
-                    found.append(Finding(name, *scored.key, error, None if waiver and waiver.expired else waiver))
-        findings, waived = [f for f in found if not f.waiver], [f for f in found if f.waiver]
+                    waiver = None if waiver and waiver.expired else waiver
+                    (waived if waiver else findings).append(Finding(name, *scored.key, error, waiver))
+        totals = {system: total.tally for system, total in sums.items()}
         checks = [_something_to_judge(totals), _none_of("decided", "undecided cases", undecided)]
         if baseline:
             checks.append(_none_of("complete", "cases of the baseline missing", baseline.missing()))
@@ -139,7 +147,7 @@ class Gatekeeper:
             for name, waiver in self._waivers.items()
             if waiver.expired or name not in seen
         ]
-        return Decision(all(check.passed for check in checks), checks, findings, waived, notes, dict(totals), signature)
+        return Decision(all(check.passed for check in checks), checks, findings, waived, notes, totals, signature)
 
 
 def case_name(system: str, case: str) -> str:

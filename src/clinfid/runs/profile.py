@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import reduce
 
 from msgspec import Struct
 
 from clinfid.metrics.intervals import RESAMPLES, Estimate, bootstrap, estimates, upper_bound
 from clinfid.metrics.resampling import Matrix
-from clinfid.metrics.scores import add, compute
+from clinfid.metrics.scores import compute
+from clinfid.metrics.totals import Total
 from clinfid.model.faults import InputError
 from clinfid.model.measures import measured
-from clinfid.model.results import Result, Tally
+from clinfid.model.results import Case, Result, Tally
 from clinfid.runs.pairing import yardstick
 from clinfid.runs.store import Scored
 
@@ -62,13 +62,29 @@ class Profile(Struct, frozen=True):
     counts: Tally
 
 
-def slice_of(result: Result, by: str) -> str | None:
+def slice_of(result: Case | Result, by: str) -> str | None:
     """The case's value in a column, or None if it has no such column."""
     column = by.strip().lower()
     if column not in _OWN_COLUMNS and column not in result.columns:
         return None
     cell = getattr(result, column) if column in _OWN_COLUMNS else result.columns[column]
     return ("" if cell is None else str(cell).strip()) or NO_VALUE
+
+
+def _check_values(by: str, values: set[str | None], columns: Iterable[str]) -> None:
+    if values == {None}:
+        raise InputError(f"--by: no case has a column {by!r}; choose from {', '.join(columns)}")
+    if len(values) > MAX_SLICES:
+        raise InputError(f"--by: {by!r} has {len(values)} values, and the limit is {MAX_SLICES}")
+
+
+def check_slices(cases: Iterable[Case], by: str) -> None:
+    """Refuses, before any scoring, a column that `read_entries` would refuse after it."""
+    values, columns = set(), dict.fromkeys(_OWN_COLUMNS)
+    for case in cases:
+        values.add(slice_of(case, by))
+        columns |= dict.fromkeys(case.columns)
+    _check_values(by, values, columns)
 
 
 def read_entries(cases: Iterable[Scored], by: str | None = None) -> list[Entry]:
@@ -89,11 +105,8 @@ def read_entries(cases: Iterable[Scored], by: str | None = None) -> list[Entry]:
                 tuple((error.stage, error.critical) for error in (*result.errors, *result.repaired) if error.stage),
             )
         )
-    values = {entry.slice for entry in entries}
-    if by and values == {None}:
-        raise InputError(f"--by: no case has a column {by!r}; choose from {', '.join(columns)}")
-    if len(values) > MAX_SLICES:
-        raise InputError(f"--by: {by!r} has {len(values)} values, and the limit is {MAX_SLICES}")
+    if by:
+        _check_values(by, {entry.slice for entry in entries}, columns)
     return entries
 
 
@@ -107,7 +120,7 @@ class Sample:
             grouped[entry.group].append(entry.counts)
         # Sorted, so that the order of the rows changes nothing and two systems' groups line up.
         self.groups: list[list[Tally]] = [grouped[group] for group in sorted(grouped)]
-        self.total = reduce(add, (entry.counts for entry in entries), Tally())
+        self.total = Total(entry.counts for entry in entries).tally
         self.values = measured(compute(self.total))
         self.draws: Matrix = bootstrap(self.groups, self.total, resamples)
 

@@ -56,6 +56,9 @@ class Scored(Struct, frozen=True):
     def key(self) -> Key:
         return self.result.system, self.result.id
 
+    def saved(self) -> "Scored":
+        return Scored(replace(self.case, origin=""), self.result)
+
 
 class _End(Struct, frozen=True):
     cases: int
@@ -67,7 +70,7 @@ def save_run(path: Path, header: Header, cases: Iterable[Scored], inputs: Iterab
     with replacing(path, inputs) as file:
         file.write(encoder.encode(header) + b"\n")
         for scored in cases:
-            file.write(encoder.encode(Scored(replace(scored.case, origin=""), scored.result)) + b"\n")
+            file.write(encoder.encode(scored.saved()) + b"\n")
             count += 1
         file.write(encoder.encode(_End(count)) + b"\n")
 
