@@ -76,6 +76,9 @@ class Attributes:
             {
                 "answer": 1,
                 "answer, a yes among other talk": unit.polarity == "present" and unit.terms[0].start >= 0,
+                "answer, a yes to no finding": unit.polarity == "present"
+                and unit.terms[0].start >= 0
+                and not unit.of_kind("finding"),
                 "answer, more follows": unit.polarity == "present" and self._view.says_more(cue),
             },
         )
