@@ -85,8 +85,7 @@ def unrepeated(paths: Iterable[Path], lang: str) -> list[Pair]:
 
 
 def corpora(data: Path | None, pairs: Path) -> Iterator[Corpus]:
-    # A folder of another name may hold other kinds of sets too.
-    sets = sorted(pairs.rglob("*.jsonl" if "pairs" in pairs.resolve().parts else "pairs-*.jsonl"))
+    sets = sorted(pairs.rglob("pairs-*.jsonl"))
     for name, lang, file in (
         ("Consultations", "en", "consultations-asr.jsonl"),
         ("Short reports", "en", None),
@@ -247,7 +246,7 @@ def main() -> None:
         "--pairs",
         type=Path,
         default=HERE / "data" / "pairs",
-        help="folder with pairs-*.jsonl in en, ro and zh (default: every set under benchmarks/data/pairs)",
+        help="folder with pairs-*.jsonl in en, ro and zh (default: benchmarks/data/pairs)",
     )
     given = parser.parse_args()
     for option, folder in (("--data", given.data), ("--pairs", given.pairs)):
