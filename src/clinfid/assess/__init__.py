@@ -13,7 +13,11 @@ from clinfid.specify.documents import choose
 from clinfid.text.lexicon import Lexicon
 
 ENTRY_POINTS = "clinfid.assessors"
-BUILT_IN = {"rules": ("clinfid.assess.rules", "Rules"), "llm": ("clinfid.assess.llm", "Llm")}
+BUILT_IN = {
+    "rules": ("clinfid.assess.rules", "Rules"),
+    "llm": ("clinfid.assess.llm", "Llm"),
+    "nli": ("clinfid.assess.nli", "Nli"),
+}
 ENGINE = threading.RLock()
 """Held while a lexicon is in use: it fills its tables as it reads, which two threads must not do at once."""
 

@@ -49,7 +49,9 @@ def configure(parser: ArgumentParser) -> None:
     add_protocol(parser)
     parser.add_argument("--spec", type=Path, help="a written specification, YAML or a sheet; then OUTPUT alone will do")
     group = parser.add_argument_group("assessor")
-    group.add_argument("--assessor", default="rules", metavar="NAME", help="rules (default), llm, or an installed one")
+    group.add_argument(
+        "--assessor", default="rules", metavar="NAME", help="rules (default), nli, llm, or an installed one"
+    )
     group.add_argument("--assessor-option", action="append", default=[], metavar="NAME=VALUE", help="may be repeated")
     for name, purpose in LLM_OPTIONS.items():
         group.add_argument(f"--llm-{name}", metavar=name.upper(), help=purpose)
