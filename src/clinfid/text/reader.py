@@ -15,6 +15,7 @@ from clinfid.text.vocabulary import Vocabulary
 
 WORDS_PER_MARK = 22
 PERSONAL_SHARE = 0.03
+_BULLETS = re.compile(r"^ *[-*•] ", re.MULTILINE)
 _PUNCTUATION = re.compile(r"[.,](?!\d)|[;:?!。，；：？！、]")
 
 
@@ -27,7 +28,9 @@ class Passage(Struct, frozen=True):
 def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passage:
     words = lexicon.words
     terms, tags = settle_marks(text, Scanner(text, lexicon.split(words.tokenize(text)), lexicon).read(), words)
-    marks = len(_PUNCTUATION.findall(text)) + text.count("\n") * (text != text.lower())
+    marks = len(_PUNCTUATION.findall(text)) + (
+        text.count("\n") if text != text.lower() else len(_BULLETS.findall(text))
+    )
     punctuated = marks * WORDS_PER_MARK > len(terms)
     personal = words.roles.get("personal", set())
     conversation = (

@@ -123,6 +123,11 @@ class Attributes:
             "polarity, claim has a word more": any(
                 not stated_in(t.concept, denied) for t in claim.terms if t.concept.weight > 0.3
             ),
+            "a finding plainly flipped": not (self._free or agreeing or self._taken or denial.ambiguous)
+            and claim.head.concept.key == denial.head.concept.key
+            and claim.head.concept.kind == "finding"
+            and whole
+            and len(claim.terms) == len(denial.terms),
             "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
             "polarity, as many cues": ours == others,
             "polarity, counterpart taken": self._taken,

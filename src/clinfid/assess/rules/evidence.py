@@ -15,6 +15,7 @@ FLOORS = {
     "gone with its sentence": 0.35,
     "measure gone": 0.35,
     "dangerous and gone": 0.55,
+    "a finding plainly flipped": 0.6,
 }
 """Reported whatever the weights say: nothing is invisible, and a missed critical error is the worst fault."""
 

@@ -108,6 +108,8 @@ def find_swaps(source: View, output: View) -> list[Swap]:
 def _exchanges(group: dict[str, Term], ours: _Groups, theirs: _Groups) -> Iterator[tuple[Term, Term, Term, bool]]:
     """The source has a with c, and b with d. The output has b with c, and a with d."""
     movable = [term for term in group.values() if theirs.holding(term)]
+    if len(movable) < 2 or any(kept.keys() >= group.keys() for kept in theirs.holding(movable[0])):
+        return
     for a, c in product(movable, repeat=2):
         if a is c or a.start == c.start or (_alike(a, c) and not a.quantity) or theirs.together(a, c):
             continue

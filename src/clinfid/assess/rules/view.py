@@ -43,6 +43,7 @@ class View:
         """The other text's term at the same place of a passage that both share."""
         self.expected: list[int] = []
         """Where in the other text each unit would stand if nothing had been moved."""
+        self._windows: dict[int, range] = {}
         self._around: dict[range, frozenset[str]] = {}
 
     @cached_property
@@ -83,6 +84,11 @@ class View:
 
     def window(self, place: int) -> range:
         """A unit's neighbours in its sentence; in speech, whose sentences are a transcriber's guess, beyond it too."""
+        if place not in self._windows:
+            self._windows[place] = self._window(place)
+        return self._windows[place]
+
+    def _window(self, place: int) -> range:
         units, first, last = self.units, max(0, place - WINDOW), min(len(self.units) - 1, place + WINDOW)
         if not self.reading.conversation:
             while units[first].sentence != units[place].sentence:
