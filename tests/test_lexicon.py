@@ -71,6 +71,11 @@ def test_opposites_and_sound_alikes_stay_apart(lang):
     assert [pair for pair in pairs if not clinfid.score(*pair, lang=lang).errors] == []
 
 
+def test_no_listed_finding_reads_as_the_denial_of_an_unrelated_word():
+    for lang, words in (("ro", "necroză neuropatie nefropatie neoplazie"), ("en", "unilateral undernutrition")):
+        assert [unit.polarity for word in words.split() for unit in clinfid.units(word, lang=lang)].count("absent") == 0
+
+
 @languages
 def test_every_entry_can_be_read_and_every_unit_is_known(lang):
     lexicon = SCORER.lexicon(lang)

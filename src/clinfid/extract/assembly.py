@@ -120,7 +120,11 @@ def _sides(terms: list[Term]) -> list[Term]:
     for term in terms:
         if term.concept.axis == "side":
             both = term.concept.value == "both"
-            for one in [replace(term, concept=concepts.one_of_both(v)) for v in ("left", "right")] if both else [term]:
+            for one in (
+                [replace(term, concept=concepts.closed("side", v, "both")) for v in ("left", "right")]
+                if both
+                else [term]
+            ):
                 sides.setdefault(one.concept.value, one)
     return list(sides.values())
 

@@ -70,6 +70,12 @@ class Phrases:
             and not between
         ):
             return len(places) if held[0].concept.kind == "site" else None
+        if (
+            "negation" in between
+            and index in negated
+            and any(t.concept.axis == "state" or t.concept.kind == "quality" for t in held)
+        ):
+            return len(places)
         if concept.axis == "side":
             return len(places) if any(t.concept.axis == "side" for t in held) else None
         heads = [t for t in held if t.concept.kind in HEADS]
@@ -174,8 +180,12 @@ class Phrases:
             split.append(phrase)
             tight = [p for p in phrase.places if p in self._scopes.tight and p in self._scopes.negated]
             rest = [place for place in phrase.places if place not in tight]
-            if tight and any(
-                self._terms[p].concept.kind in ("finding", "quality") or p in self._scopes.negated for p in rest
+            abnormal = bool(rest) and any(self._terms[place].concept.axis == "state" for place in tight)
+            if abnormal or (
+                tight
+                and any(
+                    self._terms[p].concept.kind in ("finding", "quality") or p in self._scopes.negated for p in rest
+                )
             ):
                 phrase.places = rest
                 split += (Phrase([place], "next") for place in tight)

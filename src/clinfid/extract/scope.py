@@ -93,7 +93,11 @@ class Scopes:
                     return None
                 if kind == "comma" and not self._words.has(terms[cue].word, "no") and self._is_inserted(index):
                     return self._forward(self._item(index + 1)[1], hedging)
-                if kind in SEPARATORS - {"with", "colon"} and not (kind == "and" and index == cue + 1):
+                if (
+                    kind in ("comma", "pause")
+                    or (kind == "but" and index > cue + 1)
+                    or (kind in ("and", "or") and self._ends_clause(cue, index))
+                ):
                     break
             elif kind in _ENDS_SCOPE:
                 break
@@ -105,6 +109,10 @@ class Scopes:
                     break
                 has_head, aside, doubtful = False, False, goes_on is None
         return places
+
+    def _ends_clause(self, cue: int, conjunction: int) -> bool:
+        """ "Was not seen and" ends one; "no signs or symptoms of" does not."""
+        return conjunction > cue + 1 and (self._terms[conjunction].concept.kind == "and" or bool(self._backward(cue)))
 
     def _is_inserted(self, comma: int) -> bool:
         """As in "denies, on questioning, any pain"."""

@@ -1,7 +1,7 @@
 """Building concepts: the atoms that each offers and the readings that satisfy it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -31,10 +31,6 @@ def named(key: str, kind: str, weight: float, value: str, parts: Sequence[Concep
     return Concept(key, kind, tuple(readings), atoms, weight, value=value, parts=tuple(parts))
 
 
-def letter(word: str) -> Concept:
-    return replace(named(f"letter:{word}", "contrast", shared().axes["letter"].weight, word), axis="letter")
-
-
 def also_read_as(concept: Concept, readings: Iterable[frozenset[str]]) -> Concept:
     more = tuple(reading for reading in readings if reading and reading not in concept.readings)
     return replace(concept, readings=concept.readings + more, atoms=concept.atoms.union(*more))
@@ -47,7 +43,8 @@ def as_written(concept: Concept, surface: frozenset[str]) -> Concept:
     )
 
 
-@cache
-def one_of_both(side: str) -> Concept:
-    concept = named(f"side:{side}", "contrast", shared().axes["side"].weight, side)
-    return replace(concept, axis="side", marks=frozenset({"both"}))
+@lru_cache(1024)
+def closed(axis: str, value: str, *marks: str) -> Concept:
+    """A value of a closed contrast set."""
+    concept = named(f"{axis}:{value}", "contrast", shared().axes[axis].weight, value)
+    return replace(concept, axis=axis, marks=frozenset(marks))

@@ -1,5 +1,6 @@
 """What a wording means: from the lists, from its parts, or as an unknown word that still counts."""
 
+import re
 from functools import cached_property, lru_cache
 
 from msgspec import Struct
@@ -51,7 +52,7 @@ class Lexicon:
         self.index = Index((*extra, *language.entries, phrases), words)
         self.speller = Speller(self.index, words)
         self.parts = WordParts(language.parts, words, self._listed)
-        self._negative = split_forms(words.settings.morphology.negative_prefixes)
+        self._negative = [re.compile(f"^{p}") for p in split_forms(words.settings.morphology.negative_prefixes)]
         self._resolved: dict[Entry, Concepts] = {}
         self.meaning = lru_cache(CACHED_WORDS)(self._meaning)
         self.word = lru_cache(CACHED_WORDS)(self._word)
@@ -200,7 +201,7 @@ class Lexicon:
             denies = self.words.space and inner and inner[0].kind == "negation"
             if sides == 1 or denies:
                 return inner
-            if entry.kind != "contrast" and (denied := self._negated(word)):
+            if entry.kind == "quality" and (denied := self._negated(word)):
                 return denied
             parts = () if entry.kind == "drug" else self._parts(word) or ()
             concept = self._bare(entry, () if any(part.key == word for part in parts) else parts)
@@ -246,7 +247,7 @@ class Lexicon:
     def _negated(self, word: str) -> Concepts:
         """A listed word behind a prefix of negation, as the cue and the word."""
         for prefix in self._negative:
-            rest = word.removeprefix(prefix)
+            rest = prefix.sub("", word)
             if rest != word and len(rest) > 4 and " " not in rest and self.words.stem(rest) in self.index.forms:
                 found = self.read(rest)
                 if found and found[0].kind in CONTENT:
@@ -270,7 +271,7 @@ class Lexicon:
         ):
             return (concepts.GRAMMAR["light"],)
         if len(word) == 1 and word.isascii():
-            return (concepts.letter(word),)
+            return (concepts.closed("letter", word),)
         if denied := self._negated(word):
             return denied
         kind, code = self._outside(word)

@@ -299,7 +299,7 @@ class Quantities:
             return 0
         self._add(amount([Decimal(numeral[0])], Scale(), "single", term, term), 0)
         if numeral[1]:
-            self._read.append(replace(term, concept=concepts.letter(numeral[1])))
+            self._read.append(replace(term, concept=concepts.closed("letter", numeral[1])))
         return self._next(index)
 
     def _add(self, term: Term, after: int) -> int:

@@ -42,7 +42,7 @@ def read_terms(text: str, lexicon: Lexicon, in_dialogue: bool = False) -> Passag
     terms = speech.apply_repairs(
         Quantities(text, terms, words).read(), words, conversation, not punctuated and not conversation
     )
-    return Passage(_lift_guards(terms, conversation, words), punctuated, conversation)
+    return Passage(_lift_guards(_read_places(terms, words), conversation, words), punctuated, conversation)
 
 
 def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> list[Term]:
@@ -54,6 +54,7 @@ def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> li
             beside = [*before, *after[:1], *(after[1:] if after and after[0].concept.kind == "contrast" else ())]
             placed = any(t.concept.kind in CLINICAL or t.concept.axis not in ("", "time") for t in beside)
             named = bool(before) and words.has(before[0].word, "determiner")
+            placed = placed and not ("weak" in concept.marks and any(near.quantity for near in before))
             meant = placed or ("weak" not in concept.marks and (named or not conversation))
         elif concept.axis == "daytime":
             meant = any(near.quantity for near in before)
@@ -65,4 +66,19 @@ def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> li
             terms[index] = replace(
                 term, concept=replace(concepts.GRAMMAR["light"], atoms=concept.atoms - {concept.key})
             )
+    return terms
+
+
+def _read_places(terms: list[Term], words: Vocabulary) -> list[Term]:
+    """A word that is both "before" and "anterior" is the second in front of a site, unless it follows an event."""
+    placing = words.roles.get("time_or_place", ())
+    for index in [index for index, term in enumerate(terms[:-1]) if term.word in placing] if placing else ():
+        term, before = terms[index], terms[index - 1].concept if index else concepts.GRAMMAR["stop"]
+        if (
+            term.concept.axis == "order"
+            and terms[index + 1].concept.kind == "site"
+            and (before.axis == "side" or before.kind == "site" or (not before.weight and before.kind != "light"))
+        ):
+            value = "anterior" if term.concept.value == "before" else "posterior"
+            terms[index] = replace(term, concept=concepts.closed("sagittal", value))
     return terms

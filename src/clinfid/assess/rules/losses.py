@@ -7,6 +7,7 @@ from clinfid.assess.rules.residue import ELSEWHERE, LOST, NEARBY, Residue
 from clinfid.assess.rules.scene import VERBATIM, Scene, class_of, is_gone
 from clinfid.assess.rules.view import View, stated_in
 from clinfid.model.terms import CLINICAL, Term
+from clinfid.model.units import Unit
 
 
 def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
@@ -62,9 +63,7 @@ def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
         and scene.unanswered[view] > 0.2
         and scene.sentence_lost(view, residue.place) > 0.5
         and lost >= len(stated),
-        "measure gone": gone
-        and not clutter
-        and bool(term.quantity and term.quantity.dimension not in ("", "frequency")),
+        "measure gone": gone and not clutter and _is_measure(term, unit),
         "alone, weighty": weighty,
         "alone, weighty and gone for nothing": weighty and not clutter,
         "alone, a second of its kind": taken
@@ -126,3 +125,9 @@ def moved(scene: Scene, view: View, residue: Residue) -> Grounds | None:
     if kept:
         return None
     return {"moved": 1, f"moved {class_of(term.concept)}": 1} | scene.setting(view, term, residue.place, "moved")
+
+
+def _is_measure(term: Term, unit: Unit) -> bool:
+    """A number with a unit. A frequency counts for a drug, unless "at night" or the like already says it."""
+    dimension = term.quantity.dimension if term.quantity else ""
+    return bool(unit.of_kind("drug") and not unit.on_axis("daytime")) if dimension == "frequency" else bool(dimension)

@@ -92,6 +92,11 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
         "changed in a copied passage": scene.reworded < VERBATIM
         and (slot == 2 or any(is_gone(r) and r.term.concept.kind in CLINICAL for r in (ours, theirs))),
         "dangerous and gone": listed and any(is_gone(r) and r.term.concept.kind == "drug" for r in (ours, theirs)),
+        "one finding for another": listed
+        and kinds == ["finding"]
+        and is_gone(ours)
+        and is_gone(theirs)
+        and one.atoms.isdisjoint(other.atoms),
         "one unknown word": "unknown" in (one.kind, other.kind),
         "pair, all that differs": not scene.clutter(ours, theirs) and not scene.clutter(theirs, ours),
         "pair, heads of a kind": ours.term is ours.unit.head and theirs.term is theirs.unit.head and len(kinds) == 1,
