@@ -198,8 +198,10 @@ class Lexicon:
             word = self.words.space.join(pieces)
             inner = self.read(name, whole=False) if self._compound(word) and entry.kind != "drug" else ()
             sides = sum(concept.axis == "side" for concept in inner)
-            denies = self.words.space and inner and inner[0].kind == "negation"
-            if sides == 1 or denies:
+            denies = self.words.space and any(
+                e.kind == "negation" for e in self.index.entries(self.words.stem(pieces[0]), pieces[0], "")
+            )
+            if inner and (sides == 1 or denies):
                 return inner
             if entry.kind == "quality" and (denied := self._negated(word)):
                 return denied

@@ -76,7 +76,7 @@ class Kinship:
         short, full = sorted(digits, key=len) if len(digits) == 2 else ("", "")
         if not ours.unit and not theirs.unit and len(short) == 2 and full in (f"19{short}", f"20{short}"):
             return True
-        if len(ours.values) != 1 or len(theirs.values) != 1 or ours.unit == theirs.unit or ours.values == theirs.values:
+        if len(ours.base) != 1 or len(theirs.base) != 1 or ours.unit == theirs.unit or ours.values == theirs.values:
             return False
         for first, second in ((ours, theirs), (theirs, ours)):
             factors = self._factors(first, second, [*one.unit.terms, *other.unit.terms])
