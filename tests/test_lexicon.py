@@ -7,9 +7,10 @@ import pytest
 
 import clinfid
 from clinfid.assess.rules.view import atoms_of, stated_in
-from clinfid.languages import folders, shared
+from clinfid.languages import folders, load, shared
 from clinfid.model.terms import CLINICAL
 from clinfid.pipeline import Scorer
+from clinfid.text.lexicon import Lexicon
 
 SCORER = Scorer()
 languages = pytest.mark.parametrize("lang", folders())
@@ -74,6 +75,19 @@ def test_opposites_and_sound_alikes_stay_apart(lang):
 def test_no_listed_finding_reads_as_the_denial_of_an_unrelated_word():
     for lang, words in (("ro", "necroză neuropatie nefropatie neoplazie"), ("en", "unilateral undernutrition")):
         assert [unit.polarity for word in words.split() for unit in clinfid.units(word, lang=lang)].count("absent") == 0
+
+
+@languages
+def test_every_form_has_a_meaning_whatever_was_read_before(lang):
+    """Entries are resolved on first use, and some lead to each other in a circle."""
+    forwards, backwards = Lexicon(load(lang)), Lexicon(load(lang))
+    words = sorted({form.word for forms in forwards.index.forms.values() for form in forms})
+
+    def atoms(lexicon, word):
+        meaning = lexicon.meaning(word, word.upper())
+        return meaning and [concept.atoms for concept in meaning.concepts]
+
+    assert {word: atoms(forwards, word) for word in words} == {word: atoms(backwards, word) for word in reversed(words)}
 
 
 @languages

@@ -54,6 +54,8 @@ class Lexicon:
         self.parts = WordParts(language.parts, words, self._listed)
         self._negative = [re.compile(f"^{p}") for p in split_forms(words.settings.morphology.negative_prefixes)]
         self._resolved: dict[Entry, Concepts] = {}
+        self._resolving: list[Entry] = []
+        self._circular: set[Entry] = set()
         self.meaning = lru_cache(CACHED_WORDS)(self._meaning)
         self.word = lru_cache(CACHED_WORDS)(self._word)
 
@@ -163,11 +165,22 @@ class Lexicon:
         return frozenset(c.key for name in listed.split(",") for c in self.read(name.strip()) if c.kind in CONTENT)
 
     def _resolve(self, entry: Entry) -> Concepts:
-        if entry not in self._resolved:
-            # An entry that leads back to itself finds its bare name there.
-            self._resolved[entry] = () if entry.expansion else (self._bare(entry, ()),)
-            self._resolved[entry] = self._expand(entry) if entry.expansion else self._group(entry)
-        return self._resolved[entry]
+        if entry in self._resolved:
+            return self._resolved[entry]
+        if entry in self._resolving:
+            # An entry that leads back to itself finds its bare name there. What a circle of several entries gives
+            # depends on where it was entered, so it is not kept: results must not depend on the order of cases.
+            circle = self._resolving[self._resolving.index(entry) :]
+            self._circular.update(circle if len(circle) > 1 else ())
+            return () if entry.expansion else (self._bare(entry, ()),)
+        self._resolving.append(entry)
+        try:
+            found = self._expand(entry) if entry.expansion else self._group(entry)
+        finally:
+            self._resolving.pop()
+        if entry not in self._circular:
+            self._resolved[entry] = found
+        return found
 
     def _expand(self, entry: Entry) -> Concepts:
         marks = FLAGS.intersection(entry.marks)
@@ -281,8 +294,9 @@ class Lexicon:
             return self.read(code)
         parts = self._parts(word) or () if self.words.space else ()
         relative = self._roots.get(self.words.root(word)) if len(word) > 5 and not kind and not parts else None
-        if relative and self.words.zipf(word) < RARE_ZIPF + 1 and not self.words.tell_apart(word, relative):
-            return self.read(relative)
+        derived = relative and self.words.zipf(word) < RARE_ZIPF + 1 and not self.words.tell_apart(word, relative)
+        if relative and derived and (entries := self.index.entries(self.words.stem(relative), relative, "")):
+            return self._resolve(entries[0]) or (self._unknown(word),)
         if not kind and (ending := self.parts.ending(word)) and self.words.zipf(word) < RARE_ZIPF + 1:
             kind = ending.strip("[]") if ending.startswith("[") else self.read(ending)[-1].kind
             kind = kind if kind in HEADS | {"site"} else ""
