@@ -28,6 +28,9 @@ OTHER_TYPES = 0.4
 """A difference of another type than the planted one may be the same error, seen otherwise: it counts less."""
 MISS = 1.5
 MADE_UP = 0.4
+SEEN_BY_LEXICON = {"development", *(f"round-{n}" for n in range(1, 6))}
+UNSEEN = 2.5
+"""The lexicon was grown on some sets, so they hold too few unknown synonyms. The others are more like new text."""
 PRIORS = {
     "polarity": 3.0,
     "polarity, agrees nearby": -2.0,
@@ -161,11 +164,15 @@ def affirmed(cases, chance):
 
 
 def observe(paths):
-    cases = [json.loads(line) for path in paths for line in Path(path).read_text("utf-8").splitlines()]
+    cases = [
+        json.loads(line) | {"set": Path(path).parent.name}
+        for path in paths
+        for line in Path(path).read_text("utf-8").splitlines()
+    ]
     chance = random.Random(0)
     for lang in sorted({case["lang"] for case in cases}):
         own = [case for case in cases if case["lang"] == lang]
-        yield from (bag for case in own for bag in bags(case))
+        yield from (bag for case in own for bag in bags(case, 1 if case["set"] in SEEN_BY_LEXICON else UNSEEN))
         punctuated = [case for case in own if case["kind"] == "short" and case["reference"][-1] in ".。"]
         yield from joined(punctuated, chance)
         yield from affirmed(own, chance)

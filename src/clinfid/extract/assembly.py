@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from clinfid.extract.phrases import Phrase, Phrases
 from clinfid.extract.scope import NEGATIONS, Scopes
 from clinfid.extract.sentences import Sentence
-from clinfid.model.terms import CLINICAL, CONTENT, HEADS, Span, Term
+from clinfid.model.terms import CLINICAL, CONTENT, Span, Term
 from clinfid.model.units import Certainty, Unit
 from clinfid.text import concepts
 from clinfid.text.vocabulary import Vocabulary
@@ -49,7 +49,7 @@ def assemble(
         named = _person(terms, phrase, words) if "person" in axes else None
         about = named or person
         # "Her mother has A and B" is about the mother throughout; "A in her mother, and B" is not.
-        person = about if not named or all(t.concept.kind not in HEADS for t in own if t.start < named.start) else None
+        person = about if not named or named is own[0] else None
         sides = _sides(own) if "side" in axes else []
         if phrase.topic or (sides and side and sides[0].concept.key != side.concept.key):
             side = sides[0] if phrase.topic and len(sides) == 1 else None

@@ -91,6 +91,9 @@ class Scopes:
             elif not places:
                 if kind in NEGATIONS and not hedging:
                     return None
+                if index > cue + 1 and self._words.has(term.word, "locating") and self._backward(cue):
+                    # "Vegetations were not seen on the valve" denies what came before.
+                    break
                 if kind == "comma" and not self._words.has(terms[cue].word, "no") and self._is_inserted(index):
                     return self._forward(self._item(index + 1)[1], hedging)
                 if (
@@ -99,7 +102,7 @@ class Scopes:
                     or (kind in ("and", "or") and self._ends_clause(cue, index))
                 ):
                     break
-            elif kind in _ENDS_SCOPE:
+            elif kind in _ENDS_SCOPE and not (kind == "hedge" and terms[index - 1].word == "、"):
                 break
             elif kind == "preposition":
                 aside = aside or not self._words.has(term.word, "belonging") or self._has_head(places)
@@ -149,7 +152,9 @@ class Scopes:
         if not self._punctuated:
             item = item[:2]
         if kind == "or" or terms[mark].word in ("、", "/") or not item:
-            return not (item and item[0].concept.kind == "verb") and not (kind != "or" and _asserts(item))
+            return not (item and item[0].concept.kind == "verb") and not (
+                kind != "or" and _asserts(item[1:] if item and item[0].concept.kind == "hedge" else item)
+            )
         if hedging or _asserts(item) or terms[mark].word in "()[]-":
             return False
         bare = not any(term.concept.axis in ("severity", "size", "side") or term.quantity for term in item)

@@ -20,6 +20,7 @@ criticality:
   - {name: misheard, critical: true, marked: [conversation], types: [NUM, UNIT, ENTITY, OMI]}
   - {name: measurement, critical: true, types: [NUM, UNIT, REL], changed: [size, result]}
   - {name: time-course, critical: true, types: [TEMP], changed: [trend, progress]}
+  - {name: time-course, critical: true, changed: [trend, progress], about: [finding]}
   - {name: high-or-low, critical: true, types: [ENTITY], changed: [level]}
   - {name: polarity, critical: true, types: [POL], about: [unknown, quality, substance]}
   - {name: everyday-matter, critical: false, marked: [near minor], unmarked: [major], not_about: [finding, drug, procedure, test, device, technical]}
@@ -38,7 +39,7 @@ criticality:
   - {name: other-site-or-kind, critical: true, types: [ENTITY], changed: [site, contrast, substance, quality], about: [finding, drug, procedure, device, test]}
   - {name: whole-fact, critical: true, changed: [site], marked: [whole], unmarked: [normal]}
   - {name: doubtful-detail, critical: false, evidence_below: 0.9}
-  - {name: whole-fact, critical: true, marked: [whole], unmarked: [normal, near minor]}
+  - {name: whole-fact, critical: true, marked: [whole], unmarked: [near normal, near minor]}
   - {name: other-site-or-kind, critical: true, changed: [site], about: [finding, procedure]}
   - {name: other-site-or-kind, critical: true, types: [ENTITY], changed: [contrast], unmarked: [normal, near minor]}
   - {name: detail, critical: false}

@@ -340,8 +340,10 @@ class Quantities:
             slashed = count is one and self._text[second.start] == "/" and count.values[-1] < 13
             if period.dimension == FREQUENCY and period.base == (scale("min").factor,) and (count is one or count.unit):
                 return as_term(replace(count, unit="/min"), first, second)
-            if (count.unit == TIMES or slashed) and (
-                period.dimension == FREQUENCY or count is two or len(second.concept.readings) > 2
+            if (
+                (count.unit == TIMES or slashed)
+                and not (period.dimension == "time" and self._text[second.start] in "x×")
+                and (period.dimension == FREQUENCY or count is two or len(second.concept.readings) > 2)
             ):
                 if period.dimension == FREQUENCY and period.values != (ONE,):
                     return None

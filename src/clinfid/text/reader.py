@@ -70,15 +70,16 @@ def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> li
 
 
 def _read_places(terms: list[Term], words: Vocabulary) -> list[Term]:
-    """A word that is both "before" and "anterior" is the second in front of a site, unless it follows an event."""
+    """One word may be "before", "ago" and "anterior". A duration before it or a site after it tells which."""
     placing = words.roles.get("time_or_place", ())
     for index in [index for index, term in enumerate(terms[:-1]) if term.word in placing] if placing else ():
-        term, before = terms[index], terms[index - 1].concept if index else concepts.GRAMMAR["stop"]
-        if (
-            term.concept.axis == "order"
-            and terms[index + 1].concept.kind == "site"
-            and (before.axis == "side" or before.kind == "site" or (not before.weight and before.kind != "light"))
-        ):
-            value = "anterior" if term.concept.value == "before" else "posterior"
-            terms[index] = replace(term, concept=concepts.closed("sagittal", value))
+        term, before = terms[index], terms[index - 1] if index else None
+        earlier = term.concept.value == "before"
+        opens = (
+            before is None or before.concept.axis == "side" or before.concept.kind in ("site", "stop", "pause", "comma")
+        )
+        if earlier and before and before.quantity and before.quantity.dimension == "time":
+            terms[index] = replace(term, concept=concepts.closed("time", "past", "implied"))
+        elif term.concept.axis == "order" and opens and terms[index + 1].concept.kind == "site":
+            terms[index] = replace(term, concept=concepts.closed("sagittal", "anterior" if earlier else "posterior"))
     return terms

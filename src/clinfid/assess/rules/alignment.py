@@ -44,7 +44,14 @@ def _unsettle(source: View, old: Term, output: View, new: Term) -> None:
     fewer = output.mentions[old.concept.key] < source.mentions[old.concept.key]
     more = output.mentions[new.concept.key] > source.mentions[new.concept.key]
     rest = [term for term in source.units[ours].terms if term is not old]
-    if fewer and more and rest and all(output.owner.get(source.twins.get(term, term)) == theirs for term in rest):
+    same_thing = [output.owner.get(source.twins.get(term, term)) == theirs for term in rest]
+    if (
+        fewer
+        and more
+        and rest
+        and (all(same_thing) or reads_freely(source) or reads_freely(output))
+        and (any(same_thing) or not output.twins.keys().isdisjoint(output.units[theirs].terms))
+    ):
         for view, place, counterpart in ((source, ours, theirs), (output, theirs, ours)):
             view.settled.discard(place)
             view.counterpart[place] = counterpart

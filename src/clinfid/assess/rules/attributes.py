@@ -197,7 +197,7 @@ class Attributes:
             (ours, self._other.around(self._counterpart)) if ours else (theirs, self._view.around(self._place))
         )
         assert named
-        if self._free and stated_in(named.concept, atoms):
+        if self._free and named.concept.key in self._view.everything & self._other.everything:
             return None
         grounds: dict[str, float] = {
             "person": 1,

@@ -14,6 +14,7 @@ FLOORS = {
     "changed in a copied passage": 0.35,
     "gone with its sentence": 0.35,
     "measure gone": 0.35,
+    "side gone": 0.35,
     "one finding for another": 0.35,
     "dangerous and gone": 0.55,
     "a finding plainly flipped": 0.6,

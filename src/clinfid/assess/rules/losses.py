@@ -64,6 +64,11 @@ def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
         and scene.sentence_lost(view, residue.place) > 0.5
         and lost >= len(stated),
         "measure gone": gone and not clutter and _is_measure(term, unit),
+        "alone, faces an abbreviation": any(
+            r.found == LOST and other.abbreviates(r.term) for r in scene.pairing.rivals[residue]
+        ),
+        "alone, an abbreviation": view.abbreviates(term) and clutter > 0,
+        "side gone": gone and concept.axis == "side" and "both" not in concept.marks and not clutter,
         "alone, weighty": weighty,
         "alone, weighty and gone for nothing": weighty and not clutter,
         "alone, a second of its kind": taken

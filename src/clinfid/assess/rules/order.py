@@ -41,7 +41,9 @@ def relation(view: View, ours: Term, other: View, theirs: Term, words: Vocabular
 
 
 def _cues(view: View, place: int) -> list[Term]:
-    return [cue for near in view.window(place) for cue in view.units[near].on_axis("order")]
+    return [
+        cue for near in view.window(place) for cue in view.units[near].on_axis("order") if cue.concept.value != "during"
+    ]
 
 
 def reversals(source: View, output: View, words: Vocabulary) -> Iterator[tuple[Term, Term]]:

@@ -11,7 +11,7 @@ Pair = tuple[Residue, Residue]
 ALIKE, ENOUGH = 3.0, 3.4
 MAX_RIVALS = 60
 _SCALES = frozenset({"trend", "level", "progress", "state", "size"})
-TIMES = frozenset({"time", "course", "order", "day", "action", "progress", "activity"})
+TIMES = frozenset({"time", "course", "order", "day", "action", "progress", "trend", "activity"})
 
 
 class Pairing:
@@ -86,6 +86,8 @@ class Pairing:
     def _affinity(self, ours: Residue, theirs: Residue) -> float:
         likeness = likeness_of(ours, theirs)
         facing = self.facing(ours, theirs)
+        # A side that one text has nowhere took the place of the other's, however the words around were grouped.
+        facing = facing or _is_new_side(ours, theirs)
         if not likeness or (NEARBY in (ours.found, theirs.found) and (likeness < ALIKE or not facing)):
             return 0.0
         strangers = ours.place not in self._source.counterpart and theirs.place not in self._output.counterpart
@@ -104,6 +106,13 @@ class Pairing:
         if LOST in (ours.found, theirs.found):
             return (gone and come) or (closed and likeness_of(ours, theirs) > ALIKE and self.facing(ours, theirs))
         return gone and come and likeness_of(ours, theirs) >= ALIKE and self.facing(ours, theirs)
+
+
+def _is_new_side(ours: Residue, theirs: Residue) -> bool:
+    sides = [
+        r.term.concept for r in (ours, theirs) if r.term.concept.axis == "side" and "both" not in r.term.concept.marks
+    ]
+    return len(sides) == 2 and LOST in (ours.found, theirs.found)
 
 
 def contrasting(ours: Residue, theirs: Residue) -> tuple[Concept, Concept] | None:

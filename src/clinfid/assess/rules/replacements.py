@@ -55,11 +55,15 @@ def _contrast(
     grounds["contrast, one implied"] = axis in ("time", "trend") and any("implied" in c.marks for c in contrast)
     grounds["contrast, within words"] = contrast[0] is not one or contrast[1] is not other
     grounds["contrast, converse"] = (
-        axis == "order" and relation(scene.source, ours.term, scene.output, theirs.term, scene.words) == 1
+        axis == "order"
+        and contrast[0] is one
+        and relation(scene.source, ours.term, scene.output, theirs.term, scene.words) == 1
     )
     grounds["contrast, clutter"] = scene.clutter(ours, theirs)
     compared = axis == "level" and contrast[0] is one and bool(ours.unit.on_axis("time", "day"))
     attribute = "trend" if compared or "trend" in (contrast[0].axis, contrast[1].axis) else contrast[0].axis
+    if axis == "order" and contrast[0] is not one and one.kind == "site":
+        attribute = "sagittal"
     return attribute, grounds | present | scene.setting(scene.source, ours.term, ours.place, "contrast")
 
 
@@ -67,6 +71,7 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
     one, other = ours.term.concept, theirs.term.concept
     facing, slot = scene.pairing.facing(ours, theirs), scene.pairing.same_slot(ours, theirs)
     strangers = ours.place not in scene.source.counterpart and theirs.place not in scene.output.counterpart
+    abbreviated = scene.source.abbreviates(ours.term) != scene.output.abbreviates(theirs.term)
     kinds = sorted({class_of(one), class_of(other)})
     listed = not ("unlisted" in one.marks or "unlisted" in other.marks)
     clinical = (one.kind in CLINICAL) + (other.kind in CLINICAL)
@@ -97,10 +102,13 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
         and is_gone(ours)
         and is_gone(theirs)
         and one.atoms.isdisjoint(other.atoms),
-        "one unknown word": "unknown" in (one.kind, other.kind),
+        "one unknown word": "unknown" in (one.kind, other.kind)
+        or (abbreviated and "drug" not in (one.kind, other.kind)),
         "pair, all that differs": not scene.clutter(ours, theirs) and not scene.clutter(theirs, ours),
         "pair, heads of a kind": ours.term is ours.unit.head and theirs.term is theirs.unit.head and len(kinds) == 1,
         "pair, both gone": min(one.weight * is_gone(ours), other.weight * is_gone(theirs)),
+        "pair, abbreviation for words": abbreviated,
+        "pair, its initials": abbreviated and ours.term.word[0] == theirs.term.word[0],
         "pair, two strangers": strangers,
         "pair, nothing in common": min(
             scene.sentence_lost(scene.source, ours.place), scene.sentence_lost(scene.output, theirs.place)

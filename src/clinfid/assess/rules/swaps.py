@@ -6,7 +6,9 @@ from itertools import product
 from msgspec import Struct
 from msgspec.structs import replace
 
+from clinfid.assess.rules.alignment import reads_freely
 from clinfid.assess.rules.view import View, atoms_of, stated_in
+from clinfid.extract.scope import LIST_MARKS
 from clinfid.model.terms import Term
 from clinfid.model.units import Unit
 from clinfid.text import concepts
@@ -84,6 +86,27 @@ def _telling(term: Term) -> int:
     return 3 if term.quantity else 2 if term.concept.axis == "side" else term.concept.kind not in ("site", "test")
 
 
+def _only_regrouped(swap: Swap, source: View, output: View) -> bool:
+    """The same words in the same order, or two items of one list that share what stands around it."""
+    in_place = swap.ours in source.twins and swap.theirs in output.twins and swap.owner in source.twins
+    if in_place and (reads_freely(source) or reads_freely(output)):
+        return True
+    ours, theirs = swap.ours, swap.theirs
+    return not ours.quantity and all(
+        _listed_with(view, one, other) for view, one, other in ((source, ours, theirs), (output, theirs, ours))
+    )
+
+
+def _listed_with(view: View, term: Term, other: Term) -> bool:
+    near = view.terms_around(term, 4)
+    items = [t for t in near if t.concept.weight or t.concept.kind in LIST_MARKS]
+    triples = zip(items, items[1:], items[2:], strict=False)
+    return any(
+        mark.concept.kind in LIST_MARKS and {a.concept.key, b.concept.key} == {term.concept.key, other.concept.key}
+        for a, mark, b in triples
+    )
+
+
 def find_swaps(source: View, output: View) -> list[Swap]:
     if source.reading.conversation or [t.concept.key for t in source.owner] == [t.concept.key for t in output.owner]:
         return []
@@ -98,7 +121,11 @@ def find_swaps(source: View, output: View) -> list[Swap]:
         for group in ours.terms.values():
             if len(group) <= MAX_GROUP and spoken_for.isdisjoint(group.values()):
                 found = [Swap(a, b, c, bool(level), alike) for a, b, c, alike in _exchanges(group, ours, theirs)]
-                owned = [s for s in found if s.ours in source.owner and s.theirs in output.owner]
+                owned = [
+                    s
+                    for s in found
+                    if s.ours in source.owner and s.theirs in output.owner and not _only_regrouped(s, source, output)
+                ]
                 for swap in sorted(owned, key=lambda swap: (-swap.owners_alike, -_telling(swap.ours)))[:1]:
                     swaps.append(swap)
                     spoken_for.update((swap.ours, swap.owner))
@@ -115,7 +142,7 @@ def _exchanges(group: dict[str, Term], ours: _Groups, theirs: _Groups) -> Iterat
             continue
         for with_c, with_a in product(theirs.holding(c), theirs.holding(a)):
             for b, d in product(with_c.values(), with_a.values()):
-                distinct = len({term.concept.key for term in (a, b, c, d)}) == 4
+                distinct = len({term.concept.key.removeprefix("not ") for term in (a, b, c, d)}) == 4
                 if distinct and _alike(a, b) and ours.together(b, d):
                     crossed = not (ours.together(b, c) or ours.together(a, d) or theirs.together(b, d))
                     if crossed:

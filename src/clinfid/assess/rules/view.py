@@ -126,6 +126,10 @@ class View:
         end = bisect_left(self.starts, unit.terms[0].start)
         return self.reading.terms[max(self.reading.sentences[unit.sentence][0], end - count) : end]
 
+    def abbreviates(self, term: Term) -> bool:
+        written = self.reading.text[term.start : term.end]
+        return not term.quantity and 1 < len(written) < 7 and sum(map(str.isupper, written)) > 1
+
     def distance(self, one: Term, other: Term) -> int:
         return abs(bisect_left(self.starts, one.start) - bisect_left(self.starts, other.start))
 
