@@ -41,6 +41,7 @@ PRIORS = {
     "value, duration for interval": -2.0,
     "written denial unmatched": 1.0,
     "written denial unmatched, of a clinical word": 1.5,
+    "polarity, claim says resolved": -2.0,
     "certainty": 2.0,
     "side, one of both": 2.0,
     "side, from a label": 1.5,

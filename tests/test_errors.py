@@ -15,6 +15,7 @@ CRITICAL = [
     ("NUM", "BP 180/110.", "BP 110/180."),
     ("NUM", "Troponin <14.", "Troponin >14."),
     ("NUM", "Anevrism de 1,4 cm.", "Anevrism de 14 cm."),
+    ("NUM", "Cancer gastric stadiul II.", "Cancer gastric stadiul III."),
     ("UNIT", "地高辛125微克。", "地高辛125mg。"),
     ("UNIT", "Chest pain for 3 hours.", "Chest pain for 3 days."),
     ("ENTITY", "Are hipotensiune arterială.", "Are hipertensiune arterială."),

@@ -69,7 +69,7 @@ class Circumstances:
             "absent": all(unit.polarity == "absent" for unit, _ in self._units),
             "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
             "asked": any(unit.certainty == "asked" for unit, _ in self._units),
-            "whole": any(unit.head in self._changed for unit, _ in self._units),
+            "whole": any(unit.head in self._changed or self._changed.issuperset(unit.terms) for unit, _ in self._units),
             "conversation": self._source.conversation,
         }
         return marks | {mark for mark, true in holds.items() if true}

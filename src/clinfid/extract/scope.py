@@ -105,7 +105,10 @@ class Scopes:
             elif kind in _ENDS_SCOPE and not (kind == "hedge" and terms[index - 1].word == "、"):
                 break
             elif kind == "preposition":
-                aside = aside or not self._words.has(term.word, "belonging") or self._has_head(places)
+                opens_item = terms[index - 1].concept.kind in LIST_MARKS and self._words.has(term.word, "belonging")
+                aside = aside or (
+                    not opens_item and (not self._words.has(term.word, "belonging") or self._has_head(places))
+                )
             elif kind in LIST_MARKS:
                 goes_on = self._list_goes_on(index, places, hedging)
                 if goes_on is False:

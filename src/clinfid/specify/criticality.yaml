@@ -40,6 +40,6 @@ criticality:
   - {name: whole-fact, critical: true, changed: [site], marked: [whole], unmarked: [normal]}
   - {name: doubtful-detail, critical: false, evidence_below: 0.9}
   - {name: whole-fact, critical: true, marked: [whole], unmarked: [near normal, near minor]}
-  - {name: other-site-or-kind, critical: true, changed: [site], about: [finding, procedure]}
+  - {name: other-site-or-kind, critical: true, changed: [site], about: [finding, procedure, test]}
   - {name: other-site-or-kind, critical: true, types: [ENTITY], changed: [contrast], unmarked: [normal, near minor]}
   - {name: detail, critical: false}

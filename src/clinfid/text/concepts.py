@@ -9,7 +9,8 @@ from clinfid.languages import shared
 from clinfid.model.terms import CONTENT, Concept
 
 GRAMMAR = {
-    kind: Concept(kind, kind) for kind in ("stop", "comma", "pause", "colon", "question", "light", "negation", "repair")
+    kind: Concept(kind, kind)
+    for kind in ("stop", "comma", "pause", "colon", "question", "light", "negation", "negation_after", "repair")
 }
 
 

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from clinfid.model.terms import CLINICAL, CONTENT, Term
 from clinfid.text import concepts
+from clinfid.text.tokens import roman
 from clinfid.text.vocabulary import Vocabulary
 
 REPAIR_REACH = 7
@@ -24,13 +25,14 @@ def obey_commands(terms: list[Term], words: Vocabulary) -> list[Term]:
     return obeyed
 
 
-def drop_disfluencies(terms: list[Term], spoken: bool) -> list[Term]:
-    """Without fillers and, in speech, without words said twice."""
+def drop_disfluencies(text: str, terms: list[Term], spoken: bool) -> list[Term]:
+    """Without fillers and, in speech, without words said twice. "III" is no hesitation, though "îîî" is."""
     kept: list[Term] = []
     for term in terms:
         kind = term.concept.kind
         before = kept[-1] if kept else None
-        if kind == "filler" or (kind in _PAUSES and before and before.concept.kind in _PAUSES):
+        is_filler = kind == "filler" and not roman(text[term.start : term.end])
+        if is_filler or (kind in _PAUSES and before and before.concept.kind in _PAUSES):
             continue
         if spoken and before and before.word == term.word and before.concept is term.concept:
             kept.pop()
@@ -85,7 +87,10 @@ def _takes_back(terms: list[Term], index: int, words: Vocabulary) -> bool:
         or not 0 < index < len(terms) - 1
     ):
         return False
-    before, after = terms[index - 1], terms[index + 1]
+    before, after = (
+        terms[index - 1],
+        terms[index + 1 + (words.has(terms[index + 1].word, "counted_link") and index + 2 < len(terms))],
+    )
     return _alike(before, after) and bool((before.quantity and after.quantity) or before.concept.axis == "side")
 
 

@@ -86,6 +86,12 @@ class Vocabulary:
             sound = pattern.sub(new, sound)
         return sound
 
+    def deny_each_other(self, one: str, other: str) -> bool:
+        """ "Safe" and "unsafe", listed or not."""
+        short, long = sorted((one, other), key=len)
+        prefixes = split_forms(self.settings.morphology.negative_prefixes)
+        return long.endswith(short) and any(re.fullmatch(prefix, long.removesuffix(short)) for prefix in prefixes)
+
     def opposed(self, one: str, other: str) -> bool:
         """Whether each of two similar words has a telling fragment that the other lacks."""
         ours, theirs = set(self._telling.findall(one)), set(self._telling.findall(other))

@@ -120,6 +120,9 @@ class Attributes:
             "polarity, claim affirmed": any(cue.concept.kind == "affirmation" for cue in near_claim),
             "polarity, claim says stop": "action:stop" in claimed
             and "action:stop" not in denying.atoms[self._place if we_deny else self._counterpart],
+            "polarity, claim says resolved": "progress:resolved"
+            in claiming.around(self._counterpart if we_deny else self._place)
+            and "progress:resolved" not in denied,
             "polarity, claim has a word more": any(
                 not stated_in(t.concept, denied) for t in claim.terms if t.concept.weight > 0.3
             ),

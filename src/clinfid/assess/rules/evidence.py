@@ -17,6 +17,7 @@ FLOORS = {
     "side gone": 0.35,
     "one finding for another": 0.35,
     "dangerous and gone": 0.55,
+    "a word and its opposite": 0.8,
     "a finding plainly flipped": 0.6,
 }
 """Reported whatever the weights say: nothing is invisible, and a missed critical error is the worst fault."""

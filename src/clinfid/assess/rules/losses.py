@@ -6,7 +6,7 @@ from clinfid.assess.rules.evidence import Grounds
 from clinfid.assess.rules.residue import ELSEWHERE, LOST, NEARBY, Residue
 from clinfid.assess.rules.scene import VERBATIM, Scene, class_of, is_gone
 from clinfid.assess.rules.view import View, stated_in
-from clinfid.model.terms import CLINICAL, Term
+from clinfid.model.terms import CLINICAL, Concept, Term
 from clinfid.model.units import Unit
 
 
@@ -23,7 +23,10 @@ def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
     taken = counterpart is not None and other.counterpart.get(counterpart) != residue.place
     clutter = scene.clutter(residue)
     weighty = (
-        residue.found == LOST and residue.missing >= 0.5 and concept.weight > 0.8 and "implied" not in concept.marks
+        residue.found == LOST
+        and residue.missing >= 0.5
+        and (concept.weight > 0.8 or _is_named_site(concept))
+        and "implied" not in concept.marks
     )
     gone = is_gone(residue)
     grounds: Grounds = {
@@ -136,3 +139,8 @@ def _is_measure(term: Term, unit: Unit) -> bool:
     """A number with a unit. A frequency counts for a drug, unless "at night" or the like already says it."""
     dimension = term.quantity.dimension if term.quantity else ""
     return bool(unit.of_kind("drug") and not unit.on_axis("daytime")) if dimension == "frequency" else bool(dimension)
+
+
+def _is_named_site(concept: Concept) -> bool:
+    """The median nerve, as against any nerve."""
+    return concept.kind == "site" and len(concept.parts) > 1

@@ -21,6 +21,8 @@ def pair(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds]:
         if ours.place not in scene.source.pinned
         else 0,
     }
+    if scene.words.deny_each_other(ours.term.word, theirs.term.word) and ours.unit.polarity == theirs.unit.polarity:
+        return "wording", {"a word and its opposite": 1}
     if first and second:
         return _values(first, second, present)
     return _contrast(scene, ours, theirs, contrast, present) if contrast else _wording(scene, ours, theirs)

@@ -48,7 +48,7 @@ class Rewording:
 
     @cached_property
     def overall(self) -> float:
-        return self._copied.count(False) / max(1, len(self._copied) - self._copied.count(None))
+        return self._copied.count(False) / (2 + len(self._copied) - self._copied.count(None))
 
     def near(self, term: Term, place: int) -> float:
         first, last = self._view.reading.sentences[self._view.units[place].sentence]

@@ -1,0 +1,72 @@
+"""Words whose clinical sense depends on their neighbours."""
+
+from msgspec.structs import replace
+
+from clinfid.model.terms import CLINICAL, Term
+from clinfid.text import concepts
+from clinfid.text.vocabulary import Vocabulary
+
+_CLAUSE_ENDS = ("stop", "comma", "pause")
+
+
+def settle_senses(terms: list[Term], conversation: bool, words: Vocabulary) -> list[Term]:
+    return _lift_guards(_read_times(_read_places(_read_zeros(terms), words), words), conversation, words)
+
+
+def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> list[Term]:
+    """Some words have their clinical sense only in company: "over" before a number, "right" beside a site."""
+    for index, term in [(index, term) for index, term in enumerate(terms) if "guarded" in term.concept.marks]:
+        concept = term.concept
+        before, after = terms[max(0, index - 1) : index], terms[index + 1 : index + 3]
+        if concept.axis == "side":
+            beside = [*before, *after[:1], *(after[1:] if after and after[0].concept.kind == "contrast" else ())]
+            placed = any(t.concept.kind in CLINICAL or t.concept.axis not in ("", "time") for t in beside)
+            named = bool(before) and words.has(before[0].word, "determiner")
+            placed = placed and not ("weak" in concept.marks and any(near.quantity for near in before))
+            meant = placed or ("weak" not in concept.marks and (named or not conversation))
+        elif concept.axis == "daytime":
+            meant = any(near.quantity for near in before)
+        elif concept.axis == "course":
+            meant = not conversation and not any(near.quantity for near in before)
+        else:
+            meant = any(near.quantity for near in (*before, *after))
+        if not meant:
+            terms[index] = replace(
+                term, concept=replace(concepts.GRAMMAR["light"], atoms=concept.atoms - {concept.key})
+            )
+    return terms
+
+
+def _read_places(terms: list[Term], words: Vocabulary) -> list[Term]:
+    """One word may be "before", "ago" and "anterior". A duration before it or a site after it tells which."""
+    placing = words.roles.get("time_or_place", ())
+    for index in [index for index, term in enumerate(terms[:-1]) if term.word in placing] if placing else ():
+        term, before = terms[index], terms[index - 1] if index else None
+        earlier = term.concept.value == "before"
+        opens = (
+            before is None or before.concept.axis == "side" or before.concept.kind in ("site", "stop", "pause", "comma")
+        )
+        if earlier and before and before.quantity and before.quantity.dimension == "time":
+            terms[index] = replace(term, concept=concepts.closed("time", "past", "implied"))
+        elif term.concept.axis == "order" and opens and terms[index + 1].concept.kind == "site":
+            terms[index] = replace(term, concept=concepts.closed("sagittal", "anterior" if earlier else "posterior"))
+    return terms
+
+
+def _read_times(terms: list[Term], words: Vocabulary) -> list[Term]:
+    """One word may be "now" and, in front of a duration, "ago"."""
+    role = words.roles.get("now_or_ago", ())
+    for index in [index for index, term in enumerate(terms) if term.word in role] if role else ():
+        ago = any(near.quantity and near.quantity.dimension == "time" for near in terms[index + 1 : index + 3])
+        terms[index] = replace(terms[index], concept=concepts.closed("time", "past" if ago else "current", "implied"))
+    return terms
+
+
+def _read_zeros(terms: list[Term]) -> list[Term]:
+    """ "Awakenings: 0" denies them."""
+    for index in [index for index, term in enumerate(terms) if term.word == "#0"]:
+        named = [term for term in terms[max(0, index - 2) : index] if term.concept.kind != "colon"]
+        ends = all(term.concept.kind in _CLAUSE_ENDS for term in terms[index + 1 : index + 2])
+        if ends and named and named[-1].concept.kind == "finding":
+            terms[index] = replace(terms[index], concept=concepts.GRAMMAR["negation_after"], quantity=None)
+    return terms
