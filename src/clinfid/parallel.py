@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -105,6 +106,8 @@ def _work(packed: bytes, batch: list[Any]) -> list[Any] | Exception:
         with _ALONE:
             return list(_unpacked(packed)(batch))
     except Exception as fault:
+        # Pickling drops the traceback, which a bug report needs.
+        fault.add_note("".join(["In a worker:\n", *traceback.format_tb(fault.__traceback__)]))
         return fault
 
 

@@ -152,7 +152,11 @@ class Scorer:
 
     def score(self, case: Case) -> Result:
         with located(case.origin):
-            return self._score(self.with_source(case))
+            try:
+                return self._score(self.with_source(case))
+            except Exception as fault:
+                fault.add_note(f"While scoring {case.origin or f'the case {case.id!r}'}")
+                raise
 
     def score_all(self, cases: Iterable[Case]) -> Iterator[Result]:
         """In order. Cases overlap in time where the assessor waits on a server."""

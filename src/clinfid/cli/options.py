@@ -30,8 +30,13 @@ def console(stderr: bool = False, wide: bool = False) -> "Console":
     """With `wide`, tables that go to a file or a pipe are not folded to the width of a terminal."""
     from rich.console import Console
 
+    class Piped(Console):
+        def on_broken_pipe(self) -> None:
+            """Rich would exit with 1, which says that a gate failed."""
+            raise BrokenPipeError
+
     width = UNFOLDED if wide and not (sys.stderr if stderr else sys.stdout).isatty() else None
-    return Console(stderr=stderr, width=width, highlight=False, markup=False, emoji=False, soft_wrap=True)
+    return Piped(stderr=stderr, width=width, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterable[Item]:

@@ -1,4 +1,4 @@
-"""How much is read, and what becomes of a file that a library cannot read. docs/formats.md states the same limits."""
+"""How much is read, and what becomes of a file that a library cannot read. docs/scale.md states the same limits."""
 
 import io
 import zipfile
@@ -16,6 +16,8 @@ MAX_UNPACKED = 512 * MEGABYTE
 MAX_CELL = 8_000_000
 MAX_LINE = 5 * MAX_CELL
 MAX_NESTING = 100
+MAX_DIGITS = 40
+"""In a row, in an SRT file."""
 
 
 @contextmanager

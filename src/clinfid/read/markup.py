@@ -62,10 +62,16 @@ class _Page(HTMLParser):
             self._superscript = False
 
 
+def _unclosed_as_text(source: str, opening: str, closing: str) -> str:
+    """The parser would come to the same end, but only after searching the rest of the page from each opening."""
+    head, mark, tail = source.rpartition(closing)
+    return head + mark + tail.replace(opening, f"&lt;{opening[1:]}")
+
+
 def html_text(source: str) -> str:
     page = _Page()
     with parsing("HTML"):
-        page.feed(source)
+        page.feed(_unclosed_as_text(_unclosed_as_text(source, "<!--", "-->"), "<", ">"))
         page.close()
     lines = ("\t".join(filter(None, map(str.strip, line.split("\t")))) for line in "".join(page.pieces).split("\n"))
     return "\n".join(filter(None, lines))

@@ -82,7 +82,7 @@ def rtf_text(raw: bytes, encoding: str | None) -> str:
     # striprtf reads struck and deleted words as if they stood, and has no notion of superscripts or symbol fonts.
     if re.search(r"\\(?:deleted|strike)1?(?![a-z0-9])", bare):
         raise InputError("the document has tracked changes or struck text; accept them, or save it as DOCX")
-    controls = r"(?:\s*\\(?!f\d|nosupersub|par\b|plain|u-?\d)[a-z]+-?\d*)*\s"
+    controls = r"(?:\s*\\(?!f\d|nosupersub|par\b|plain|u-?\d)[a-z]+-?\d*){0,40}\s"
     source = re.sub(rf"\\super{controls}(?=-?\d)", r"\g<0>^", source)
     for font in re.findall(r"\\f(\d+)[^;]{0,200}?[ }]Symbol(?:\{[^;]*)?;", source):
         source = re.sub(rf"(\\f{font}{controls})(?!Symbol)((?:[^\\{{}}]|\\'\w\w)+)", _rtf_symbols, source)

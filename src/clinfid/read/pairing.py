@@ -13,7 +13,7 @@ from clinfid.read.documents import in_time_order, is_role, join_turns
 from clinfid.read.sources import Source
 
 Named = dict[str, Source]
-_SUFFIX_START = re.compile(r"[-_. ]+\(?(?=[^\W\d_])")
+_SUFFIX_START = re.compile(r"(?<![-_. ])[-_. ]++\(?(?=[^\W\d_])")
 
 
 def by_name(sources: Iterable[Source]) -> Named:

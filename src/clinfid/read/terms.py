@@ -48,7 +48,7 @@ def _obo(path: Path) -> Iterator[Entry]:
     if not stanzas:
         raise InputError(f"{path}: no [Term] in this OBO file")
     for stanza in stanzas:
-        name = re.search(r"(?m)^name:[^\S\n]*(\S.*?)(?:\s+!.*|\s+\{.*=.*\})?\s*$", stanza)
+        name = re.search(r"(?m)^name:[^\S\n]*(\S(?:.*?\S)??)(?:\s++!.*|\s++\{(?=.*=).*\})?[^\S\n]*+$", stanza)
         if name and not re.search(r"(?m)^is_obsolete:\s*true", stanza):
             # Related, broad and narrow synonyms are other concepts.
             exact = re.findall(r'(?m)^synonym:\s*"((?:[^"\\]|\\.)+)"\s+EXACT', stanza)

@@ -7,11 +7,11 @@ from typing import Any
 
 from clinfid.model.faults import InputError
 from clinfid.read.documents import Document, Seconds, Turn, in_time_order, join_turns, seconds
-from clinfid.read.limits import parsing
+from clinfid.read.limits import MAX_DIGITS, parsing
 
 # Named one by one, because "<5 mm" and <UNSURE> are text.
 _STYLING = re.compile(r"</?(?:[biuv]|c|font|lang|ruby)(?:[.\s][^<>]*)?>|<[\d:]+\.\d{3}>|\{\\[^{}]*\}")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]+)>|\[?\b((?i:speaker)[\s_]?\w{1,3})(?:\]:?|:)")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>|\[?\b((?i:speaker)[\s_]?\w{1,3})(?:\]:?|:)")
 _ANNOTATION_TIERS = re.compile(r"\b(?:phones?|phonemes?|syllables?|comments?|notes?)$", re.IGNORECASE)
 _UNNAMED_TIERS = ("", "speaker", "text", "transcript", "transcription", "utterance", "utterances", "word", "words")
 
@@ -35,8 +35,13 @@ def _check_cues(text: str, found: int) -> None:
 def srt_document(text: str) -> Document:
     import srt  # type: ignore[import-untyped]
 
+    # The library's pattern takes minutes over a few thousand digits or blanks in a row.
+    if run := re.search(rf"(?<!\d)\d{{{MAX_DIGITS + 1}}}", text):
+        line = text.count("\n", 0, run.start()) + 1
+        raise InputError(f"line {line} holds a number over the limit of {MAX_DIGITS} digits")
+    tidy = re.sub(r"\n{3,}", "\n\n", "\n".join(" ".join(line.split()) for line in text.split("\n")))
     with parsing("SRT"):
-        cues = list(srt.parse(re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text).strip()))
+        cues = list(srt.parse(tidy.strip()))
     _check_cues(text, len(cues))
     return join_turns(_cue_turns([(c.content, seconds(c.start.total_seconds(), c.end.total_seconds())) for c in cues]))
 
@@ -44,7 +49,7 @@ def srt_document(text: str) -> Document:
 def vtt_document(text: str) -> Document:
     import webvtt
 
-    text = re.sub(r"(?m)[ \t]+$", "", text).strip()
+    text = "\n".join(re.sub(r"\s+", " ", line).rstrip() for line in text.split("\n")).strip()
     with parsing("WebVTT"):
         cues = webvtt.from_string(text).captions
     _check_cues(text, len(cues))
@@ -63,7 +68,7 @@ def textgrid_document(text: str) -> Document:
         tiers = parseTextgridStr(text.strip() + "\n", includeEmptyIntervals=True)["tiers"]
     tiers = [tier for tier in tiers if tier["class"] == "IntervalTier"]
     # praatio stops without a word where a file is cut short.
-    declared = re.findall(r'intervals: *size *= *(\d+)|"IntervalTier"\s+"[^\n]*"\s+\S+\s+\S+\s+(\d+)', text)
+    declared = re.findall(r'intervals: *size *= *(\d{1,12})|"IntervalTier"\s+"[^\n]*"\s+\S+\s+\S+\s+(\d{1,12})', text)
     if sum(int(long or short) for long, short in declared) != sum(len(tier["entries"]) for tier in tiers):
         raise InputError("the TextGrid does not hold as many intervals as it declares")
     spoken = [tier for tier in tiers if not _ANNOTATION_TIERS.search(tier["name"])]

@@ -56,7 +56,7 @@ def _xlsx(file: BinaryIO, columns: list[str], rows: Iterable[Record]) -> None:
     import xlsxwriter  # type: ignore[import-untyped]
 
     # In memory, because the other modes leave patients' text in temporary files.
-    with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+    with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True, "nan_inf_to_errors": True}) as book:
         sheet, number = book.add_worksheet("Errors"), 0
         bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
         for index, name in enumerate(columns):
@@ -73,6 +73,8 @@ def _xlsx(file: BinaryIO, columns: list[str], rows: Iterable[Record]) -> None:
                     sheet.write_string(number, index, _sheet_text(cell if isinstance(cell, str) else str(inert(cell))))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, number, len(columns) - 1)
+    # Not by XlsxWriter, which on a full disk leaves its archive open to fail again later.
+    file.write(packed.getbuffer())
 
 
 def _sheet_text(text: str) -> str:
