@@ -71,7 +71,7 @@ class Index:
         # The grammar's verbs claim their inflections: "enlarged" is a trend, whatever else lists it.
         ordinary += [form for form in forms if form.entry.axis in VERBAL_AXES and form.word != word and len(key) > 4]
         if shouted:
-            chosen = shouted + [form for form in ordinary if form.entry.rank and form.entry.kind not in CUES]
+            chosen = shouted + [form for form in ordinary if form.entry.rank and form.entry.kind == "contrast"]
         elif ordinary or (exact and len(word) > 1 and self._words.zipf(word) < EVERYDAY_ZIPF):
             chosen = ordinary or exact
         else:
