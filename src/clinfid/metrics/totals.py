@@ -26,7 +26,8 @@ def _sum(values: Sequence[Any], rounded: bool) -> Any:
         return {kind: sum(one.get(kind, 0) for one in given) for kind in ERROR_TYPES if any(kind in o for o in given)}
     if isinstance(given[0], int):
         return sum(given)
-    exact = sum(Fraction(value) * times for value, times in Counter(given).items())
+    # The first may be an earlier exact sum, which is slow to compare.
+    exact = Fraction(given[0]) + sum(Fraction(value) * times for value, times in Counter(given[1:]).items())
     return float(exact) if rounded else exact
 
 

@@ -25,6 +25,14 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROLS.sub(" ", text), style)
 
 
+def show_lines(console: Console, lines: Sequence[Text]) -> None:
+    """Where no styles show, Rich's layout is skipped: it takes about as long as reading the units did."""
+    if console.is_terminal or console.is_jupyter:
+        console.print(*lines, sep="\n")
+    else:
+        console.file.writelines(f"{line.plain}\n" for line in lines)
+
+
 def _marked(quote: Span | None, changed: Iterable[Span | None], style: str) -> Text:
     if quote is None:
         return Text("(nothing)", "dim")
@@ -152,7 +160,7 @@ def show_results(
 
 
 def show_units(console: Console, name: str, units: Sequence[Record]) -> None:
-    console.print(plain(f"{name}: {len(units)} units", "bold"))
+    lines = [plain(f"{name}: {len(units)} units", "bold")]
     for unit in units:
         quantities = [f"{q['role']} {q.get('text', '')}" for q in unit["quantities"]]
         details = [
@@ -161,7 +169,9 @@ def show_units(console: Console, name: str, units: Sequence[Record]) -> None:
             *(relation["entity"] for relation in unit["relations"]),
             *quantities,
         ]
-        console.print(plain(f"  “{unit['text']}”  ") + plain(unit["entity"], "bold") + plain(f"  {', '.join(details)}"))
+        quote, rest = plain(f"  “{unit['text']}”  "), plain(f"  {', '.join(details)}")
+        lines.append(Text.assemble(quote, plain(unit["entity"], "bold"), rest))
+    show_lines(console, lines)
 
 
 _USUAL = (None, "present", "definite", "patient")

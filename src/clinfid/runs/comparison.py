@@ -138,9 +138,13 @@ def _samples(systems: dict[str, dict[str, Entry]], ids: set[str], paired: bool) 
         # One run may name patients where another does not. Pairs must be drawn together, so a named group wins.
         groups = {name: min(held[name].group for held in systems.values()) for name in ids}
     return [
-        Sample(system, [replace(held[n], group=groups.get(n, held[n].group)) for n in sorted(held)])
+        Sample(system, [_in_group(held[name], groups.get(name)) for name in sorted(held)])
         for system, held in systems.items()
     ]
+
+
+def _in_group(entry: Entry, group: tuple[bool, str] | None) -> Entry:
+    return entry if group in (None, entry.group) else replace(entry, group=group)
 
 
 def _value(sample: Sample, name: str) -> float | None:

@@ -1,9 +1,11 @@
 """The reporting profile of one system: its scores with intervals, whole and by slice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from clinfid.metrics.intervals import RESAMPLES, Estimate, bootstrap, estimates, upper_bound
 from clinfid.metrics.resampling import Matrix
@@ -11,12 +13,14 @@ from clinfid.metrics.scores import compute
 from clinfid.metrics.totals import Total
 from clinfid.model.faults import InputError
 from clinfid.model.measures import measured
-from clinfid.model.results import Case, Result, Tally
+from clinfid.model.results import Case, Counts, Result, Tally
 from clinfid.runs.pairing import yardstick
 from clinfid.runs.store import Scored
 
 MAX_SLICES = 200
 NO_VALUE = "(none)"
+_Value = TypeVar("_Value")
+_FLOATS = [name for name, kind in Counts.__annotations__.items() if kind is float]
 _OWN_COLUMNS = ("lang", "group", "system", "id")
 
 
@@ -87,22 +91,42 @@ def check_slices(cases: Iterable[Case], by: str) -> None:
     _check_values(by, values, columns)
 
 
+class _Commons:
+    """One copy of each value that many cases have. Their own copies would be half of the entries' memory."""
+
+    def __init__(self) -> None:
+        self._held: dict[Hashable, Any] = {}
+
+    def __call__(self, value: _Value) -> _Value:
+        held: _Value = self._held.setdefault((dict, *value.items()) if isinstance(value, dict) else value, value)
+        return held
+
+    def _counts(self, counts: Counts) -> Counts:
+        floats = {name: self(value) for name in _FLOATS if not (value := getattr(counts, name)) % 1}
+        return replace(counts, errors=self(counts.errors), critical=self(counts.critical), **floats)
+
+    def tally(self, tally: Tally) -> Tally:
+        output, before = self._counts(tally.output), tally.transcript and self._counts(tally.transcript)
+        after = output if tally.after_transcript == output else tally.after_transcript
+        return replace(tally, output=output, transcript=before, after_transcript=after)
+
+
 def read_entries(cases: Iterable[Scored], by: str | None = None) -> list[Entry]:
-    entries, columns = [], dict.fromkeys(_OWN_COLUMNS)
+    entries, columns, common = [], dict.fromkeys(_OWN_COLUMNS), _Commons()
     for scored in cases:
         result = scored.result
         columns |= dict.fromkeys(result.columns)
         entries.append(
             Entry(
                 result.id,
-                result.system,
-                result.lang,
+                common(result.system),
+                common(result.lang),
                 (result.group is None, result.group or result.id),
-                slice_of(result, by) if by else None,
+                common(slice_of(result, by)) if by else None,
                 yardstick(scored),
-                result.counts,
+                common.tally(result.counts),
                 sum(error.critical and not error.needs_review for error in result.errors),
-                tuple((error.stage, error.critical) for error in (*result.errors, *result.repaired) if error.stage),
+                tuple(common((e.stage, e.critical)) for e in (*result.errors, *result.repaired) if e.stage),
             )
         )
     if by:
