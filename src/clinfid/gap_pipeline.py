@@ -107,10 +107,10 @@ class GapFinder:
 
 
 def _llm_detector(options: Mapping[str, object]) -> "LlmDetector":
-    from clinfid.assess.llm import _settings
+    from clinfid.assess.llm import settings_from
     from clinfid.gaps.llm import LlmDetector
 
-    return LlmDetector(_settings(dict(options)))
+    return LlmDetector(settings_from(dict(options)))
 
 
 def _result(text: Text, lang: str, sentences: list[GapSentence], undecided: str = "") -> GapResult:

@@ -10,6 +10,7 @@ from clinfid.pipeline import Scorer
 from clinfid.read.columns import column_name
 from clinfid.report import records
 from clinfid.runs.reviews import load_review
+from clinfid.study import need_statistics
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -77,7 +78,7 @@ def _of_table(given: Namespace, path: Path) -> records.Record:
 
 
 def run(given: Namespace) -> int:
-    study_options.need_libraries()
+    need_statistics()
     path, *more = given.paths
     if given.specifications:
         study = _of_specifications(given)

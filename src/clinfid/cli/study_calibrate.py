@@ -17,6 +17,7 @@ from clinfid.read.columns import column_name
 from clinfid.report import NOTICE, records
 from clinfid.runs.reviews import is_review, load_review, review_path
 from clinfid.runs.store import Run, Scored, load_run
+from clinfid.study import need_statistics
 
 if TYPE_CHECKING:
     from clinfid.study.standard import Standard
@@ -104,7 +105,7 @@ def _study(given: Namespace, standard: "Standard", scorer: Scorer) -> records.Re
 
 
 def run(given: Namespace) -> int:
-    study_options.need_libraries()
+    need_statistics()
     from clinfid.study.standard import Columns, from_columns, from_review
 
     outputs.check(given)

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
 from clinfid.model.faults import InputError
@@ -11,12 +10,6 @@ from clinfid.runs.reviews import SUFFIX, is_review
 from clinfid.runs.store import load_run
 
 RESAMPLES, MAX_RESAMPLES = 1000, 100_000
-_LIBRARIES = ("sklearn", "scipy", "statsmodels", "krippendorff", "sacrebleu")
-
-
-def need_libraries() -> None:
-    if absent := [name for name in _LIBRARIES if find_spec(name) is None]:
-        raise InputError(f"this command needs {absent[0]}, which is in an extra: pip install 'clinfid[study]'")
 
 
 def names(written: str) -> list[str]:

@@ -10,6 +10,7 @@ from clinfid.model.faults import InputError
 from clinfid.pipeline import Scorer
 from clinfid.read.cases import read_texts
 from clinfid.report import records
+from clinfid.study import need_statistics
 from clinfid.study.perturbations import KINDS
 
 MAX_PER_KIND = 100
@@ -43,7 +44,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    study_options.need_libraries()
+    need_statistics()
     from clinfid.study.responses import responses, scored_variants
 
     scorer = Scorer(given.protocol, given.lang, given.terms)

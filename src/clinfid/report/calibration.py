@@ -9,9 +9,8 @@ from rich.console import Console
 
 from clinfid.metrics.intervals import ENOUGH_GROUPS, FEWEST_GROUPS
 from clinfid.read.atomic import write_text
-from clinfid.report.gap_study import _table as show_table
-from clinfid.report.html import ASSETS
-from clinfid.report.html import _page as page
+from clinfid.report.gap_study import show_table
+from clinfid.report.html import ASSETS, page
 from clinfid.report.records import Record
 from clinfid.report.study import about_intervals, ranged, say
 

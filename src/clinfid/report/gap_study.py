@@ -23,7 +23,7 @@ def figure(value: object) -> str:
     return "n/a" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
-def _table(console: Console, title: str, heads: Iterable[str], rows: dict[str, Sequence[object]]) -> None:
+def show_table(console: Console, title: str, heads: Iterable[str], rows: dict[str, Sequence[object]]) -> None:
     columns = [Column(head, justify="right", no_wrap=True) for head in heads]
     table = Table(Column(plain(title), overflow="fold"), *columns, box=None, header_style="bold", padding=(0, 1, 0, 0))
     for name, cells in rows.items():
@@ -36,7 +36,7 @@ def _conditions(console: Console, title: str, conditions: Record) -> None:
         name: [*(own[key] for key in _FIGURES), *(own["classes"][label]["f1"] for label in LABELS)]
         for name, own in conditions.items()
     }
-    _table(console, title, [*_FIGURES.values(), *LABELS], dict(rows))
+    show_table(console, title, [*_FIGURES.values(), *LABELS], dict(rows))
 
 
 def show_study(console: Console, study: Record) -> None:
@@ -44,11 +44,13 @@ def show_study(console: Console, study: Record) -> None:
     _conditions(console, "", {"all": study} | study.get("ablations", {}))
     for title, key in (("Label", "classes"), ("Slot", "slots")):
         rows = {name: list(own.values()) for name, own in study[key].items()}
-        _table(console, title, ("precision", "recall", "F1", "n"), dict(rows))
-    _table(console, "True, found as", LABELS, {name: list(row.values()) for name, row in study["confusion"].items()})
+        show_table(console, title, ("precision", "recall", "F1", "n"), dict(rows))
+    show_table(
+        console, "True, found as", LABELS, {name: list(row.values()) for name, row in study["confusion"].items()}
+    )
     agreement = study["agreement"]
     pairs = {name: list(own.values()) for name, own in agreement["pairs"].items()}
-    _table(console, "Agreement", ("κ", "κ, six labels"), dict(pairs))
+    show_table(console, "Agreement", ("κ", "κ, six labels"), dict(pairs))
     met = {True: "reaches", False: "is under", None: "cannot be set against"}[agreement["meets_threshold"]]
     console.print(
         f"Model-human κ {figure(agreement['model_human'])} {met} the threshold of {agreement['threshold']}; "

@@ -50,7 +50,7 @@ def _allowed(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _page(data: Record, scripts: Sequence[str], labels: str | None, languages: Counter[str]) -> str:
+def page(data: Record, scripts: Sequence[str], labels: str | None, languages: Counter[str]) -> str:
     usual = next((code for code, _ in languages.most_common(1) if code in LANGUAGES), "en")
     wording = {code: tomllib.loads(_asset(f"{code}.toml")) for code in LANGUAGES}
     data = data | {"language": labels or usual, "labels": wording}
@@ -159,7 +159,7 @@ def write_report(
         "texts": list(texts),
     }
     scripts = ("charts", "profile", "cases", "fidelity")
-    write_text(path, _page(data, scripts, labels, Counter(case["lang"] for case in listed)))
+    write_text(path, page(data, scripts, labels, Counter(case["lang"] for case in listed)))
 
 
 def write_gap_report(path: Path, results: Iterable[GapResult], signature: str = "", labels: str | None = None) -> None:
@@ -178,4 +178,4 @@ def write_gap_report(path: Path, results: Iterable[GapResult], signature: str = 
         "gap_labels": [label for label in LABELS if label in GAP_LABELS],
         "records": [msgspec.structs.replace(result, columns={}) for result in listed],
     }
-    write_text(path, _page(data, ("charts", "gaps"), labels, languages))
+    write_text(path, page(data, ("charts", "gaps"), labels, languages))

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from clinfid.metrics.intervals import ENOUGH_GROUPS, FEWEST_GROUPS
-from clinfid.report.gap_study import _table as show_table
-from clinfid.report.gap_study import figure
+from clinfid.report.gap_study import figure, show_table
 from clinfid.report.records import Record
 from clinfid.report.terminal import plain
 

@@ -4,8 +4,10 @@ from importlib.util import find_spec
 
 from clinfid.model.faults import InputError
 
+_LIBRARIES = ("sklearn", "scipy", "statsmodels", "krippendorff", "sacrebleu")
+
 
 def need_statistics() -> None:
     """Called before the work, so that a missing extra is named at once."""
-    if find_spec("sklearn") is None:
-        raise InputError("this command needs an extra: pip install 'clinfid[study]'")
+    if absent := [name for name in _LIBRARIES if find_spec(name) is None]:
+        raise InputError(f"this command needs {absent[0]}, which is in an extra: pip install 'clinfid[study]'")

@@ -46,7 +46,7 @@ class Settings(Struct, frozen=True):
     retries: Annotated[int, Meta(ge=0, le=10)] = 3
 
 
-def _settings(options: dict[str, object]) -> Settings:
+def settings_from(options: dict[str, object]) -> Settings:
     for name in options:
         choose(name, Settings.__struct_fields__, "option of the llm assessor:")
     if not options.get("url") or not options.get("model"):
@@ -71,7 +71,7 @@ class Llm(Assessor):
     """Takes the fields of `Settings` as keyword arguments."""
 
     def __init__(self, **options: object) -> None:
-        settings = self._settings = _settings(options)
+        settings = self._settings = settings_from(options)
         self.concurrency = settings.concurrency
         behaviour = digest([prompt("judge"), prompt("extract"), settings.context])
         self.signature = f"llm.{settings.mode}.{settings.model.replace('|', '/')}.{behaviour}"
