@@ -100,6 +100,11 @@ class Attributes:
         ours, others = self._cues(NEGATIONS)
         near_claim = claiming.cues_near(claim)
         denied_nearby = any(cue.concept.kind in NEGATIONS for cue in near_claim)
+        # "Denies A but reports B": the negation before the "but" cannot be the one that B lacks.
+        turns = [cue.concept.kind for cue in near_claim if cue.concept.kind == "but" or cue.concept.kind in NEGATIONS]
+        set_off = turns[-1:] == ["but"] and any(
+            cue.concept.kind == "but" and cue.start < claim.terms[0].start for cue in near_claim
+        )
         same_cue = denial.cue in denying.twins
         if self._free and (same_cue or (denied_nearby and (claim.ambiguous or denial.ambiguous))):
             self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
@@ -129,14 +134,14 @@ class Attributes:
             "a finding plainly flipped": not (self._free or agreeing or self._taken or denial.ambiguous)
             and claim.head.concept.key == denial.head.concept.key
             and claim.head.concept.kind == "finding"
-            and whole
-            and len(claim.terms) == len(denial.terms),
+            and (set_off or (whole and len(claim.terms) == len(denial.terms)))
+            and not (set_off and "progress:resolved" in claimed),
             "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
-            "polarity, as many cues": ours == others,
+            "polarity, as many cues": ours == others and not set_off,
             "polarity, counterpart taken": self._taken,
             "polarity, taken and different": self._taken and not whole,
             "polarity, claim hedged": claim.certainty != "definite",
-            "polarity, claim has other negation": min(ours, others) > 0,
+            "polarity, claim has other negation": min(ours, others) > 0 and not set_off,
         }
         return Mismatch("polarity", unit.cue or unit.head, theirs.cue or theirs.head, grounds)
 
