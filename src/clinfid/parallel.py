@@ -171,7 +171,8 @@ def _cluster(address: str, packed: bytes) -> Iterator[_Team]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError):
         raise InputError(f"no Dask scheduler answers at {address}") from None
-    with client:
+    # Dask logs a page of tracebacks as it tries to reach a lost scheduler again.
+    with distributed.utils.silence_logging_cmgr("critical"), client:
         try:
             client.wait_for_workers(1, WORKER_SECONDS)
         except TimeoutError:
@@ -179,8 +180,9 @@ def _cluster(address: str, packed: bytes) -> Iterator[_Team]:
         try:
             yield partial(client.submit, _work, packed, pure=False), lambda: max(1, len(client.nthreads()))
         except (distributed.KilledWorker, CancelledError, OSError) as fault:
-            cause = "the same cases killed several workers" if isinstance(fault, distributed.KilledWorker) else "lost"
-            raise InputError(f"the cluster at {address}: {cause} ({type(fault).__name__})") from None
+            killed = isinstance(fault, distributed.KilledWorker)
+            cause = "lost several workers on the same cases, perhaps for lack of memory" if killed else "is gone"
+            raise InputError(f"the cluster at {address} {cause}") from None
 
 
 def _dask() -> Any:
