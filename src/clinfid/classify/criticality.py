@@ -66,6 +66,7 @@ class Circumstances:
                 "minor" in t.concept.marks and t.concept.kind in ("quality", "contrast") for t in self._clause
             ),
             "near normal": any(term.concept.value == "normal" for term in near),
+            "near denial": any(u.polarity == "absent" for unit, reading in self._units for u in reading.beside(unit)),
             "absent": all(unit.polarity == "absent" for unit, _ in self._units),
             "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
             "asked": any(unit.certainty == "asked" for unit, _ in self._units),

@@ -65,7 +65,7 @@ class Scopes:
             leads = self._words.has(self._terms[index - 1].word, "leads_to_negation") and index > 0
             if leads and following and following[0].concept.kind in CONTENT:
                 return self._forward(index, hedging) or []
-            return self._backward(index) or self._forward(index, hedging) or []
+            return self._backward(index) or self._forward(index, hedging) or self._result_of(index, hedging)
         forward = self._forward(index, hedging)
         return forward or ([] if forward is None else self._backward(index))
 
@@ -205,6 +205,13 @@ class Scopes:
             elif kind in SEPARATORS or kind == "verb":
                 break
         return places
+
+    def _result_of(self, cue: int, hedging: bool) -> list[int]:
+        """In "HIV test, result negative" the cue's clause names nothing, and speaks of the clause before."""
+        for index in range(cue - 1, max(0, cue - OPEN_REACH), -1):
+            if (kind := self._terms[index].concept.kind) in SEPARATORS:
+                return self._backward(index) if kind in ("comma", "pause") and not hedging else []
+        return []
 
     def _is_bare_item(self, mark: int) -> bool:
         start = mark

@@ -23,7 +23,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     marked: tuple[str, ...] = ()
     """Any of: a lexicon mark in the clause (major), in the sentence (near major) or on a changed word (changed major);
     serious (a finding, drug or procedure that is not minor), changed serious, played down, normal, near normal,
-     absent, asked, whole, conversation."""
+    near denial, absent, asked, whole, conversation."""
     unmarked: tuple[str, ...] = ()
     change_below: float | None = None
     """Difference between two numbers, as a share of the larger."""

@@ -12,8 +12,8 @@ criticality:
   - {name: small-change, critical: false, types: [NUM, REL], changed: [size, result, duration], change_below: 0.15}
   - {name: incidental, critical: false, marked: [minor], unmarked: [major, serious]}
   - {name: incidental, critical: false, marked: [played down], unmarked: [major]}
-  - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug, finding]}
-  - {name: normal-either-way, critical: false, types: [REL], changed: [quantity], marked: [near normal], not_about: [finding, drug]}
+  - {name: incidental, critical: false, types: [CERT, TEMP, REL], marked: [near minor], unmarked: [near major], not_about: [drug, finding, procedure]}
+  - {name: normal-either-way, critical: false, types: [REL], changed: [quantity], marked: [near normal], unmarked: [near denial], not_about: [finding, drug]}
   - {name: lost-answer, critical: true, changed: [answer]}
   - {name: small-talk, critical: false, marked: [conversation], types: [ENTITY, OMI, ADD], not_about: [finding, drug, procedure, test, device, site, substance]}
   - {name: everyday-word, critical: false, marked: [conversation], types: [ENTITY, OMI, ADD], evidence_below: 0.8, unmarked: [changed clinical]}
@@ -24,7 +24,8 @@ criticality:
   - {name: high-or-low, critical: true, types: [ENTITY], changed: [level]}
   - {name: polarity, critical: true, types: [POL], about: [unknown, quality, substance]}
   - {name: everyday-matter, critical: false, marked: [near minor], unmarked: [major], not_about: [finding, drug, procedure, test, device, technical]}
-  - {name: everyday-matter, critical: false, types: [OMI, ADD, ENTITY, REL, CERT, TEMP], unmarked: [near major], not_about: [finding, drug, procedure, test, device, site, technical]}
+  - {name: everyday-matter, critical: false, types: [OMI, ADD, ENTITY, REL, TEMP], unmarked: [near major], not_about: [finding, drug, procedure, test, device, site, technical]}
+  - {name: everyday-matter, critical: false, types: [CERT], unmarked: [near major], not_about: [finding, drug, procedure, test, device, site, technical, quality]}
   - {name: routine-order, critical: false, changed: [order], not_about: [finding, drug, procedure]}
   - {name: polarity, critical: true, types: [POL]}
   - {name: side, critical: true, types: [LAT]}

@@ -65,6 +65,8 @@ def _number(tokens: list[Token], start: int, words: Vocabulary) -> tuple[str, in
         digits, after = _decimals(tokens, end + 1, words)
         if digits and (len(digits) == 1 or words.has(point, "point")):
             value, end = value + Decimal(f"0.{digits}"), after
+            if _is_large(tokens, end, words):
+                value, end = value * words.multipliers[tokens[end].word], end + 1
     return (spell(value), end) if end > start else None
 
 
@@ -129,6 +131,10 @@ def _whole(tokens: list[Token], index: int, words: Vocabulary) -> tuple[Decimal,
     return total + group, end
 
 
+def _is_large(tokens: list[Token], index: int, words: Vocabulary) -> bool:
+    return words.multipliers.get(_word(tokens, index), 0) >= 1000
+
+
 def _decimals(tokens: list[Token], index: int, words: Vocabulary) -> tuple[str, int]:
     digits = ""
     while len(digits) < 4:
@@ -137,6 +143,9 @@ def _decimals(tokens: list[Token], index: int, words: Vocabulary) -> tuple[str, 
             digits, index = digits + "0", index + 1
             continue
         value, end = _whole(tokens, index, words)
+        if large := [place for place in range(index, end) if _is_large(tokens, place, words)]:
+            # In "two point four million" the multiplier belongs to the whole number.
+            value, end = _whole(tokens[index : large[0]], 0, words)[0], large[0]
         if end == index or value % 1 or words.has(word, "article") or (value > 9 and digits.strip("0")):
             break
         digits, index = digits + str(int(value)), end

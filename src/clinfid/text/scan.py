@@ -57,9 +57,17 @@ class Scanner:
         for end in self._lexicon.longest(self._stems, start, len(self._tokens)):
             word = " ".join(self._words[start:end])
             written = self._text[self._tokens[start].start : self._tokens[end - 1].end]
-            if meaning := self._lexicon.meaning(word, "" if written.islower() else written):
+            meaning = self._lexicon.meaning(word, "" if written.islower() else written)
+            if meaning and not self._ends_in_amount(end, meaning):
                 return end, word, meaning
         return None
+
+    def _ends_in_amount(self, end: int, meaning: Meaning) -> bool:
+        """ "At first" has the words of "at 1 mg" and of "at one hour"."""
+        if not is_number(self._words[end - 1]) or any(c.kind not in ("plain", "light") for c in meaning.concepts):
+            return False
+        measured = any(word in self._lexicon.words.measures for word in self._words[end : end + 1])
+        return measured or self._text[self._tokens[end - 1].end - 1].isdigit()
 
     def _letters(self, start: int) -> Match | None:
         words, vocabulary = self._words, self._lexicon.words

@@ -24,6 +24,9 @@ def _lift_guards(terms: list[Term], conversation: bool, words: Vocabulary) -> li
             named = bool(before) and words.has(before[0].word, "determiner")
             placed = placed and not ("weak" in concept.marks and any(near.quantity for near in before))
             meant = placed or ("weak" not in concept.marks and (named or not conversation))
+        elif concept.kind == "hedge":
+            opens = not before or before[0].concept.kind in ("comma", "stop", "with", "or")
+            meant = opens and any(t.concept.kind == "finding" or "technical" in t.concept.marks for t in after[:1])
         elif concept.axis == "daytime":
             meant = any(near.quantity for near in before)
         elif concept.axis == "course":

@@ -42,11 +42,12 @@ def drop_disfluencies(text: str, terms: list[Term], spoken: bool) -> list[Term]:
 
 def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool, dictated: bool) -> list[Term]:
     """Replace what a speaker took back ("ten, sorry, five") with what followed."""
-    if dictated:
-        terms = [
-            replace(t, concept=concepts.GRAMMAR["repair"]) if _takes_back(terms, i, words) else t
-            for i, t in enumerate(terms)
-        ]
+    terms = [
+        replace(t, concept=concepts.GRAMMAR["repair"])
+        if t.concept.kind == "negation" and _takes_back(terms, i, words, dictated)
+        else t
+        for i, t in enumerate(terms)
+    ]
     if "repair" not in {term.concept.kind for term in terms}:
         return terms
     kept: list[Term] = []
@@ -61,6 +62,9 @@ def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool, dict
         repairing = repairing and not _states(term)
         if term.concept.kind != "repair":
             kept.append(term)
+            continue
+        if _corrects_result(kept, terms[index + 1 : index + 4]):
+            del kept[-1 - (kept[-1].concept.kind in _PAUSES) :]
             continue
         correction = [later for later in terms[index + 1 : index + 1 + REPAIR_REACH] if later.concept.kind in CONTENT]
         said = [place for place in range(max(0, len(kept) - REPAIR_REACH), len(kept)) if _states(kept[place])]
@@ -79,19 +83,23 @@ def apply_repairs(terms: list[Term], words: Vocabulary, conversation: bool, dict
     return kept
 
 
-def _takes_back(terms: list[Term], index: int, words: Vocabulary) -> bool:
-    """A bare "no" between two numbers or two sides."""
-    if (
-        terms[index].concept.kind != "negation"
-        or not words.has(terms[index].word, "no")
-        or not 0 < index < len(terms) - 1
-    ):
+def _takes_back(terms: list[Term], index: int, words: Vocabulary, dictated: bool) -> bool:
+    """A bare "no" between two numbers or two sides. Punctuated text sets it off by commas."""
+    if not 0 < index < len(terms) - 1 or not words.has(terms[index].word, "no"):
         return False
-    before, after = (
-        terms[index - 1],
-        terms[index + 1 + (words.has(terms[index + 1].word, "counted_link") and index + 2 < len(terms))],
-    )
+    set_off = 1 < index < len(terms) - 2 and all(terms[index + step].concept.kind in _PAUSES for step in (-1, 1))
+    if not (dictated or set_off):
+        return False
+    linked = words.has(terms[index + 1].word, "counted_link") and index + 2 < len(terms)
+    before, after = terms[index - 1 - set_off], terms[index + 1 + (set_off or linked)]
     return _alike(before, after) and bool((before.quantity and after.quantity) or before.concept.axis == "side")
+
+
+def _corrects_result(kept: list[Term], following: list[Term]) -> bool:
+    """As in "negative, sorry, positive"."""
+    said = [term.concept.kind for term in kept[-2:] if term.concept.kind not in _PAUSES][-1:]
+    meant = [term.concept.kind for term in following if term.concept.kind not in (*_PAUSES, "verb", "repair")][:1]
+    return sorted(said + meant) == ["affirmation", "negation_after"]
 
 
 def _surely_corrects(slip: Term, conversation: bool) -> bool:

@@ -16,6 +16,7 @@ FLOORS = {
     "measure gone": 0.35,
     "side gone": 0.35,
     "one finding for another": 0.35,
+    "one code for another": 0.55,
     "dangerous and gone": 0.55,
     "a word and its opposite": 0.8,
     "a finding plainly flipped": 0.6,

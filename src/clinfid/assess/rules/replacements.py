@@ -104,6 +104,7 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
         and is_gone(ours)
         and is_gone(theirs)
         and one.atoms.isdisjoint(other.atoms),
+        "one code for another": is_gone(ours) and is_gone(theirs) and _is_code(ours) and _is_code(theirs),
         "one unknown word": "unknown" in (one.kind, other.kind)
         or (abbreviated and "drug" not in (one.kind, other.kind)),
         "pair, all that differs": not scene.clutter(ours, theirs) and not scene.clutter(theirs, ours),
@@ -127,6 +128,12 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
     grounds |= {"pair, numbered": bool(numbered), "pair, times": bool(timed)}
     attribute = "value" if numbered else "time" if timed else "wording"
     return attribute, grounds | scene.setting(scene.source, ours.term, ours.place, "pair")
+
+
+def _is_code(residue: Residue) -> bool:
+    """A gene or marker, such as MLH1 or CD20."""
+    term = residue.term
+    return term.concept.kind == "test" and term.word[0].isalpha() and term.word[-1].isdigit()
 
 
 def exchange(scene: Scene, swap: Swap) -> Grounds:
