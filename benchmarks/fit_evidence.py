@@ -18,6 +18,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
 from clinfid.assess.rules.evidence import WEIGHTS
+from clinfid.assess.rules.slots import sort_of
 from clinfid.classify.errors import typed_differences
 from clinfid.model.terms import CLINICAL
 from clinfid.pipeline import Scorer
@@ -51,6 +52,10 @@ PRIORS = {
     "unit lost": 1.0,
     "contrast": 3.0,
     "contrast, converse": -5.0,
+    "slot": -1.5,
+    "slot, company": 4.0,
+    "slot side": 1.5,
+    "slot quantity": 1.0,
     "swap": 2.0,
     "moved": -1.0,
     "alone": -2.5,
@@ -151,6 +156,21 @@ def substituted(cases, chance):
             yield [difference.grounds for _, difference in found], True, MADE_UP
 
 
+def muddled(cases, chance):
+    """Equivalent documents in whose output a side, a value or a thing gives way to another that they also name."""
+    for case in (case for case in cases if case["kind"] == "document" and not case["expect"]):
+        text, terms = case["output"], SCORER.read(case["output"], case["lang"]).terms
+        whole = [t for t in terms if sort_of(t) and sum(other.start == t.start for other in terms) == 1]
+        for old in chance.sample(whole, min(12, len(whole))):
+            rivals = [t for t in whole if sort_of(t) == sort_of(old) and t.concept.atoms.isdisjoint(old.concept.atoms)]
+            if rivals and "implied" not in old.concept.marks:
+                new = chance.choice(rivals)
+                output = text[: old.start] + text[new.start : new.end] + text[old.end :]
+                found = typed_differences(assess(case["reference"], output, case["lang"]))
+                if slots := [d.grounds for _, d in found if "slot" in d.grounds]:
+                    yield slots, True, MADE_UP / 2
+
+
 def affirmed(cases, chance):
     """Equivalent pairs, documents among them, from one of whose texts a finding's negation is deleted."""
     for case in (case for case in cases if not case["expect"]):
@@ -177,6 +197,7 @@ def observe(paths):
         punctuated = [case for case in own if case["kind"] == "short" and case["reference"][-1] in ".。"]
         yield from joined(punctuated, chance)
         yield from affirmed(own, chance)
+        yield from muddled(own, chance)
         yield from truncated(punctuated, chance)
         yield from substituted(punctuated, chance)
 

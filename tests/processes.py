@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +17,8 @@ def start(*arguments, caps=None, environment=None, prelude="", **more):
     """In a process group of its own, as a shell would start it. `caps` are resource limits, such as AS or FSIZE."""
 
     def cap():
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         for name, most in (caps or {}).items():
             resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
 

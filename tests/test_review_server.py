@@ -262,7 +262,7 @@ def test_the_store_is_private_append_only_and_tied_to_its_run_and_format(run, ca
     assert store.path.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(store.path)) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         database.execute("DELETE FROM decisions")
-    save(run, [WRONG_SIDE])
+    save(run.with_name("other.run"), [WRONG_SIDE]).replace(run)
     assert cli("review", run, "--port", 0) == 2
     assert "review of another run" in capsys.readouterr().err
     with closing(sqlite3.connect(store.path)) as database:

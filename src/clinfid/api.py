@@ -1,12 +1,12 @@
 """The functions that `import clinfid` offers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from pathlib import Path
 
 from clinfid.assess import Assessor
-from clinfid.metrics.scores import add, compute
-from clinfid.model.results import Case, Result, Scores, Tally
+from clinfid.metrics.scores import compute
+from clinfid.metrics.totals import Total
+from clinfid.model.results import Case, Result, Scores
 from clinfid.model.units import Unit
 from clinfid.pipeline import Scorer
 
@@ -44,7 +44,7 @@ def score_cases(
 
 def pool(results: Iterable[Scores]) -> Scores:
     """A corpus's scores: counts are added, then divided."""
-    return compute(reduce(add, (result.counts for result in results), Tally()))
+    return compute(Total(result.counts for result in results).tally)
 
 
 def units(text: str, *, lang: str | None = None, context: str = "", terms: Sequence[str | Path] = ()) -> list[Unit]:

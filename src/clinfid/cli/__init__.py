@@ -4,7 +4,9 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -25,7 +27,7 @@ COMMANDS = {
 }
 COLLECT_AFTER = 20_000
 """Scoring makes many small objects and few cycles; Python's default of 700 costs about 7% of the time."""
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+BAD_INPUT, OUR_FAULT, INTERRUPTED, PIPE_CLOSED, TERMINATED = 2, 70, 130, 141, 143
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -45,6 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(COLLECT_AFTER)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    if threading.current_thread() is threading.main_thread():
+        # As an exception, so that a file in the making is removed and progress is kept.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     try:
         status: int = options.run(options)
         sys.stdout.flush()
@@ -57,4 +62,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+    except MemoryError:
+        print("clinfid: out of memory; split the input", file=sys.stderr)
+        return BAD_INPUT
+    except Exception:
+        # Python's own status would be 1, which says that a gate failed.
+        sys.excepthook(*sys.exc_info())
+        return OUR_FAULT
     return status

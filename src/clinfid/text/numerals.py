@@ -16,7 +16,7 @@ def read_numerals(tokens: list[Token], words: Vocabulary) -> list[Token]:
         read += tokens[done:index]
         token, done = tokens[index], index
         digits = read[-1] if read and is_number(read[-1].word) else None
-        if digits and words.multipliers.get(token.word, 0) > 99 and digits.end - digits.start <= len(digits.word):
+        if digits and words.multipliers.get(token.word, 0) > 99 and digits.end - digits.start <= len(digits.word) < 13:
             # Digits before a spoken multiplier: "2 million".
             read[-1] = Token(spell(Decimal(digits.word) * words.multipliers[token.word]), digits.start, token.end)
             done += 1

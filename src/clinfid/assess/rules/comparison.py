@@ -11,9 +11,10 @@ from clinfid.assess.rules.losses import alone, moved
 from clinfid.assess.rules.negations import unmatched_denials
 from clinfid.assess.rules.order import reversals
 from clinfid.assess.rules.pairing import Pairing
-from clinfid.assess.rules.replacements import exchange, pair
+from clinfid.assess.rules.replacements import exchange, in_slot, pair
 from clinfid.assess.rules.residue import LOST, NEARBY, Residue, find_residue
 from clinfid.assess.rules.scene import Scene
+from clinfid.assess.rules.slots import find_slots
 from clinfid.assess.rules.stances import contradiction
 from clinfid.assess.rules.swaps import find_swaps
 from clinfid.assess.rules.view import View
@@ -24,7 +25,7 @@ from clinfid.model.verdicts import Ambiguity, Difference, combined
 from clinfid.text.lexicon import Lexicon
 from clinfid.text.vocabulary import Vocabulary
 
-SURE = 0.8
+SURE, REPORTED = 0.8, 0.5
 _DECISIVE = ("value", "unit", "side", "action")
 Finding = tuple[bool, Unit | None, tuple[Difference, ...]]
 """Whether the other text states a unit, the unit there that bears on it, and the differences."""
@@ -77,6 +78,8 @@ class Comparison:
             self._compare_denials(ours, theirs)
             self._compare_denials(theirs, ours)
         accounted = self._compare_attributes(ours, theirs) | self._compare_attributes(theirs, ours)
+        if not anywhere and not source.conversation:
+            accounted |= self._compare_slots(pairing, exchanged)
         if anywhere:
             self._compare_stances(lexicon.words)
             self._compare_gist(ours, theirs)
@@ -137,6 +140,27 @@ class Comparison:
             if check.ambiguous and view.is_source:
                 message = "Without punctuation, the negation may or may not reach this far."
                 self.ambiguities.append(Ambiguity(message, unit.span, theirs.span))
+        return accounted
+
+    def _compare_slots(self, pairing: Pairing, exchanged: set[str]) -> set[Term | None]:
+        """Returns the terms that the replacements account for."""
+        source, output = self._source, self._output
+        explained = {residue.term for residue in pairing.explained}
+        accounted: set[Term | None] = set()
+        for slot in find_slots(source, output):
+            old, new = slot.ours, slot.theirs
+            if old not in source.owner or new not in output.owner:
+                continue
+            units = source.units[source.owner[old]], output.units[output.owner[new]]
+            known = (d for unit in units for d in self._differences.get(unit, ()) if d.evidence >= REPORTED)
+            judged = any(d.reference == old or d.output == new for d in known)
+            # Two words that the texts do not share at all may be synonyms, which `pair` has weighed.
+            repeated = old.quantity or old.concept.key in output.mentions or new.concept.key in source.mentions
+            if repeated and not judged and explained.isdisjoint((old, new)) and old.concept.key not in exchanged:
+                attribute, grounds = in_slot(self._scene, slot)
+                if weigh(grounds) >= REPORTED:
+                    accounted.update((old, new))
+                self._record(attribute, old, new, grounds, *units)
         return accounted
 
     def _compare_denials(self, view: View, other: View) -> None:

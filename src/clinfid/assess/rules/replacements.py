@@ -7,6 +7,7 @@ from clinfid.assess.rules.order import relation
 from clinfid.assess.rules.pairing import TIMES, contrasting
 from clinfid.assess.rules.residue import LOST, Residue
 from clinfid.assess.rules.scene import VERBATIM, Scene, class_of, is_gone
+from clinfid.assess.rules.slots import Slot, sort_of
 from clinfid.assess.rules.swaps import Swap
 from clinfid.languages import shared
 from clinfid.model.terms import CLINICAL, Concept, Quantity
@@ -134,6 +135,23 @@ def _is_code(residue: Residue) -> bool:
     """A gene or marker, such as MLH1 or CD20."""
     term = residue.term
     return term.concept.kind == "test" and term.word[0].isalpha() and term.word[-1].isdigit()
+
+
+def in_slot(scene: Scene, slot: Slot) -> tuple[str, Grounds]:
+    one, other = slot.ours.concept, slot.theirs.concept
+    sort = sort_of(slot.ours).split()[0]
+    grounds: Grounds = {
+        "slot": 1,
+        f"slot {sort}": 1,
+        "slot, counts disagree": not slot.counted,
+        "slot, implied": "implied" in one.marks | other.marks,
+        "slot, company": slot.likeness,
+        "slot, one is gone": one.key not in scene.output.everything or other.key not in scene.source.everything,
+        "slot, related": sort not in ("side", "quantity", "code")
+        and not (one.atoms | one.broader).isdisjoint(other.atoms | other.broader),
+        "slot, reworded": scene.reworded,
+    }
+    return "value" if slot.ours.quantity else "side" if sort == "side" else "wording", grounds
 
 
 def exchange(scene: Scene, swap: Swap) -> Grounds:
