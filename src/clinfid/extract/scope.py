@@ -77,7 +77,12 @@ class Scopes:
             term = terms[index]
             kind = term.concept.kind
             if kind in CONTENT:
-                if has_head and not self._punctuated and term.start != terms[index - 1].start:
+                if (
+                    has_head
+                    and not self._punctuated
+                    and term.start != terms[index - 1].start
+                    and (hedging or not self._or_follows(index))
+                ):
                     self._leave_open(index, hedging)
                     break
                 if not aside and (places or not _is_setting(term)):
@@ -133,6 +138,14 @@ class Scopes:
 
     def _has_head(self, places: list[int]) -> bool:
         return any(self._terms[place].concept.kind == "finding" for place in places[-3:])
+
+    def _or_follows(self, start: int) -> bool:
+        """Without commas, the "or" still shows that "no fever cough or rash" is one list."""
+        for index in range(start, min(len(self._terms) - 1, start + OPEN_REACH + 1)):
+            term = self._terms[index]
+            if term.concept.kind not in CONTENT or term.quantity or term.concept.axis in _ASSERTING_AXES:
+                return term.concept.kind == "or" and any(t.concept.kind == "finding" for t in self._terms[start:index])
+        return False
 
     def _leave_open(self, start: int, hedging: bool) -> None:
         """Without punctuation, "no fever cough" may or may not deny the cough."""

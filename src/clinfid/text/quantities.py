@@ -13,6 +13,7 @@ from clinfid.text.vocabulary import Vocabulary
 ONE, HALF = Decimal(1), Decimal("0.5")
 TIMES = "{time}"
 MAX_VALUES = 6
+AGES = range(3, 110)
 _NUMERIC = ("number", FREQUENCY)
 _NOTHING = Term(concepts.GRAMMAR["stop"], -1, -1, "\n")
 
@@ -74,6 +75,9 @@ class Quantities:
         word = self._at(index).word
         if word.startswith("e+"):
             return Scale(f"10*{word[2:]}", "count", Decimal(10) ** int(word[2:]))
+        if word == "m" and self._text[self._at(index).start] == "M" and (self._number(index - 1) or 0) in AGES:
+            # "58M" is a man.
+            return None
         unit = self._words.measure(word)
         return scale(unit) if unit else None
 

@@ -86,7 +86,8 @@ class Scanner:
         tokens, lexicon = self._tokens, self._lexicon
         if start + 1 < len(tokens) and self._text[tokens[start].end : tokens[start + 1].start] == "-":
             joined = self._words[start] + self._words[start + 1]
-            if lexicon.words.stem(joined) in lexicon.index.forms or lexicon.parts.split(joined):
+            drug = any(concept.kind == "drug" for concept in self._known[start].meaning.concepts)
+            if lexicon.words.stem(joined) in lexicon.index.forms or (not drug and lexicon.parts.split(joined)):
                 return start + 2, joined, lexicon.meaning(joined) or lexicon.word(joined).meaning
         return None
 

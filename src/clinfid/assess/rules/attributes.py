@@ -90,7 +90,8 @@ class Attributes:
         we_deny = unit.polarity == "absent"
         denial, claim = (unit, theirs) if we_deny else (theirs, unit)
         denying, claiming = (self._view, self._other) if we_deny else (self._other, self._view)
-        claimed = claiming.atoms[self._counterpart if we_deny else self._place]
+        at = self._counterpart if we_deny else self._place
+        claimed = claiming.atoms[at]
         shared = [term for term in denial.focus if stated_in(term.concept, claimed)]
         if not shared or (denial.answered and not claim.answered and claiming.reading.conversation):
             return None
@@ -105,7 +106,10 @@ class Attributes:
         set_off = turns[-1:] == ["but"] and any(
             cue.concept.kind == "but" and cue.start < claim.terms[0].start for cue in near_claim
         )
-        same_cue = denial.cue in denying.twins
+        set_off = set_off or (not reads_freely(claiming) and _only_denied_later(claiming, at))
+        before = denying.terms_around(denial.focus[0], 1)[0]
+        spelt_out = not (reads_freely(claiming) or denial.ambiguous) and before.concept.kind == "or"
+        same_cue = denial.cue in denying.twins and not spelt_out
         if self._free and (same_cue or (denied_nearby and (claim.ambiguous or denial.ambiguous))):
             self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
             return None
@@ -125,8 +129,7 @@ class Attributes:
             "polarity, claim affirmed": any(cue.concept.kind == "affirmation" for cue in near_claim),
             "polarity, claim says stop": "action:stop" in claimed
             and "action:stop" not in denying.atoms[self._place if we_deny else self._counterpart],
-            "polarity, claim says resolved": "progress:resolved"
-            in claiming.around(self._counterpart if we_deny else self._place)
+            "polarity, claim says resolved": "progress:resolved" in claiming.around(at)
             and "progress:resolved" not in denied,
             "polarity, claim has a word more": any(
                 not stated_in(t.concept, denied) for t in claim.terms if t.concept.weight > 0.3
@@ -136,6 +139,8 @@ class Attributes:
             and claim.head.concept.kind == "finding"
             and (set_off or (whole and len(claim.terms) == len(denial.terms)))
             and not (set_off and "progress:resolved" in claimed),
+            "polarity, of the very word": shared[0].start == (denial.cue or denial.head).start
+            and any(term.concept.key == shared[0].concept.key for term in claim.terms),
             "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
             "polarity, as many cues": ours == others and not set_off,
             "polarity, counterpart taken": self._taken,
@@ -232,6 +237,15 @@ class Attributes:
                 if dose and one.values == other.values and not other.unit and self._view.is_source:
                     return Mismatch("unit", ours, theirs, {"unit lost": 1})
         return None
+
+
+def _only_denied_later(view: View, place: int) -> bool:
+    """Whether a unit's sentence has negations, but each stands after the unit and before a thing of its own."""
+    window, end = view.window(place), view.units[place].terms[-1].end
+    units = (view.units[near] for near in window)
+    own = {u.cue for u in units if u.cue and u.head.concept.kind in CLINICAL and end <= u.cue.start < u.head.start}
+    cues = [term for term in view.terms_in(window) if term.concept.kind in NEGATIONS]
+    return bool(cues) and own.issuperset(cues)
 
 
 def _is_one_of_two(view: View, place: int) -> bool:
