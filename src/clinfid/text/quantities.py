@@ -338,6 +338,10 @@ class Quantities:
                 return amount(
                     [one.values[0] * larger.factor / smaller.factor + two.values[0]], smaller, "single", first, second
                 )
+        spoken = not two.unit and two.shape == "single" and not self._text[second.start].isdigit()
+        if spoken and one.unit == "m" and one.values in ((ONE,), (2 * ONE,)) and 10 <= two.values[0] < 100:
+            # "One metre seventy-six"
+            return amount([one.values[0] + two.values[0] / 100], scale("m"), "single", first, second)
         for count, period in ((one, two), (two, one)):
             if count.dimension or count.shape == "code" or period.dimension not in (FREQUENCY, "time"):
                 continue

@@ -145,6 +145,7 @@ def in_slot(scene: Scene, slot: Slot) -> tuple[str, Grounds]:
         f"slot {sort}": 1,
         "slot, counts disagree": not slot.counted,
         "slot, implied": "implied" in one.marks | other.marks,
+        "slot, an abbreviation": scene.source.abbreviates(slot.ours) and not slot.ours.quantity,
         "slot, company": slot.likeness,
         "slot, one is gone": one.key not in scene.output.everything or other.key not in scene.source.everything,
         "slot, related": sort not in ("side", "quantity", "code")

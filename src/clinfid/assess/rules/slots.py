@@ -53,7 +53,7 @@ def find_slots(source: View, output: View) -> list[Slot]:
             if old.concept.key == new.concept.key or "both" in old.concept.marks | new.concept.marks:
                 # Rewording drops and adds sides freely, so their count says less than their company.
                 matches.append((shared + (SAME_SIDE if sort == "side" else inf), shared, old, new, 0))
-            elif shared >= ENOUGH and counted > (sort != "side") and not stated_in(old.concept, new.concept.atoms):
+            elif shared >= ENOUGH and counted > (sort != "side") and not _overlap(old, new):
                 matches.append((shared, shared, old, new, counted))
     slots, taken = [], set[tuple[bool, Term]]()
     for _, shared, old, new, counted in sorted(matches, key=lambda match: (-match[0], -match[1])):
@@ -72,6 +72,13 @@ def sort_of(term: Term) -> str:
     if concept.axis == "side":
         return "side"
     return concept.kind if concept.kind in CLINICAL and "unlisted" not in concept.marks else ""
+
+
+def _overlap(old: Term, new: Term) -> bool:
+    """A narrower term, or a part of a ratio or range that was read as a number of its own."""
+    if old.quantity and new.quantity and len(old.quantity.values) != len(new.quantity.values):
+        return not set(old.quantity.values).isdisjoint(new.quantity.values)
+    return stated_in(old.concept, new.concept.atoms)
 
 
 def _said(view: View) -> list[Term]:
