@@ -1,6 +1,6 @@
 """Fit the weights in src/clinfid/assess/rules/evidence.toml to labelled pairs.
 
-    python benchmarks/fit_evidence.py benchmarks/data/pairs/{development,round-{1..7},round-{9,10,12}}/pairs-*.jsonl
+    python benchmarks/fit_evidence.py benchmarks/data/pairs/{development,round-{1..12}}/pairs-*.jsonl
 
 Labels say only whether a pair holds an error and of which type, not which difference it is. So the likelihood is that
 of a pair: every difference of an equivalent pair is harmless; in a pair with errors, at least one difference of each

@@ -61,7 +61,7 @@ class Circumstances:
         holds = {
             "serious": any(map(_is_serious, own)),
             "changed clinical": any(term.concept.kind in CLINICAL for term in self._changed),
-            "changed serious": any(map(_is_serious, self._changed)),
+            "changed serious": any(_is_serious(term, "substance") for term in self._changed),
             "played down": any(
                 "minor" in t.concept.marks and t.concept.kind in ("quality", "contrast") for t in self._clause
             ),
@@ -70,10 +70,16 @@ class Circumstances:
             "absent": all(unit.polarity == "absent" for unit, _ in self._units),
             "normal": all(any(term.concept.value == "normal" for term in unit.terms) for unit, _ in self._units),
             "asked": any(unit.certainty == "asked" for unit, _ in self._units),
-            "whole": any(unit.head in self._changed or self._changed.issuperset(unit.terms) for unit, _ in self._units),
+            "whole": any(self._is_whole(unit) for unit, _ in self._units),
             "conversation": self._source.conversation,
         }
         return marks | {mark for mark, true in holds.items() if true}
+
+    def _is_whole(self, unit: Unit) -> bool:
+        """The spleen of "splenectomy" is changed with the whole word."""
+        head = unit.head
+        named = any((term.start, term.word) == (head.start, head.word) for term in self._changed)
+        return named or self._changed.issuperset(unit.terms)
 
     def classes(self, term: Term | None) -> set[str]:
         if term is None:
@@ -92,8 +98,9 @@ def _counts(term: Term) -> bool:
     return "minor" not in marks and ("implied" not in marks or term.concept.kind in ("drug", "procedure"))
 
 
-def _is_serious(term: Term) -> bool:
-    return term.concept.kind in ("finding", "drug", "procedure") and term.concept.marks.isdisjoint(("minor", "implied"))
+def _is_serious(term: Term, *more: str) -> bool:
+    kinds = ("finding", "drug", "procedure", *more)
+    return term.concept.kind in kinds and term.concept.marks.isdisjoint(("minor", "implied"))
 
 
 def _kind(term: Term) -> str:

@@ -13,6 +13,8 @@ from clinfid.text.vocabulary import Vocabulary
 ONE, HALF = Decimal(1), Decimal("0.5")
 TIMES = "{time}"
 MAX_VALUES = 6
+MARKERS = ("cd", "ck")
+"""International names of stains, which are numbered whatever else the letters abbreviate."""
 AGES = range(3, 110)
 _NUMERIC = ("number", FREQUENCY)
 _NOTHING = Term(concepts.GRAMMAR["stop"], -1, -1, "\n")
@@ -229,7 +231,7 @@ class Quantities:
             has(word, "stage_letters") and value < 5
         )
         if self._text[number.start].isdigit():
-            return before.end == number.start and (lettered or "unlisted" in before.concept.marks)
+            return before.end == number.start and (lettered or "unlisted" in before.concept.marks or word in MARKERS)
         return (lettered and not has(word, "article") and not has(word, "pronoun")) or has(word, "code_letter")
 
     def _code(self, index: int, value: Decimal) -> int:

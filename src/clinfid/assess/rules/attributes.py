@@ -141,6 +141,9 @@ class Attributes:
             and not (set_off and "progress:resolved" in claimed),
             "polarity, of the very word": shared[0].start == (denial.cue or denial.head).start
             and any(term.concept.key == shared[0].concept.key for term in claim.terms),
+            "affirmed in so many words": not (self._free or agreeing)
+            and any(cue.concept.kind == "affirmation" for cue in near_claim)
+            and shared[0].concept.kind in ("finding", "test", "unknown"),
             "polarity, ambiguous": claim.ambiguous or denial.ambiguous,
             "polarity, as many cues": ours == others and not set_off,
             "polarity, counterpart taken": self._taken,

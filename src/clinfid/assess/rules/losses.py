@@ -41,6 +41,11 @@ def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
         "alone, elsewhere and closed": residue.found == ELSEWHERE and bool(term.quantity or concept.axis),
         "alone, partly stated": 1 - residue.missing,
         "alone, weak part": residue.missing < 1 and core.kind not in CLINICAL,
+        "a name with a place more": residue.found == LOST
+        and residue.missing < 1
+        and concept.kind == "finding"
+        and core.axis in ("vertical", "sagittal", "transverse", "level")
+        and not clutter,
         "alone, head": term is unit.head,
         "alone, whole unit": lost >= len(stated),
         "alone, unit share": lost / max(1, len(stated)),

@@ -78,6 +78,7 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
     kinds = sorted({class_of(one), class_of(other)})
     listed = not ("unlisted" in one.marks or "unlisted" in other.marks)
     clinical = (one.kind in CLINICAL) + (other.kind in CLINICAL)
+    spelling = fuzz.ratio(ours.term.word, theirs.term.word) / 100
     grounds = {
         "pair": 1,
         f"pair {kinds[0]}" if len(kinds) == 1 else "pair of two kinds": 1,
@@ -93,7 +94,15 @@ def _wording(scene: Scene, ours: Residue, theirs: Residue) -> tuple[str, Grounds
         "pair, common part": not {part.key for part in one.parts}.isdisjoint(part.key for part in other.parts),
         "pair, siblings": bool(one.broader & other.broader),
         "pair, partly stated": 2 - ours.missing - theirs.missing,
-        "pair, spelt alike": fuzz.ratio(ours.term.word, theirs.term.word) / 100,
+        # Two listed things that sound alike are no misspelling, but the likeliest slip of all.
+        "pair, listed and spelt alike" if listed and clinical == 2 else "pair, spelt alike": spelling,
+        "one thing for another": listed
+        and clinical == 2
+        and slot == 2
+        and spelling >= 0.6
+        and ours.found == theirs.found == LOST
+        and one.broader.isdisjoint(other.atoms)
+        and other.broader.isdisjoint(one.atoms),
         "pair, one within the other": ours.term.word in theirs.term.word or theirs.term.word in ours.term.word,
         "pair, telling part": scene.words.opposed(ours.term.word, theirs.term.word),
         "pair, same slot": slot / 2,
@@ -165,6 +174,7 @@ def exchange(scene: Scene, swap: Swap) -> Grounds:
         f"swap {kinds[0]}": 1,
         f"swap {kinds[1]}": 1,
         "swap, within a clause": swap.within_clause,
+        "measures exchanged": bool(swap.ours.quantity and swap.ours.quantity.dimension) and not swap.within_clause,
         "swap, owners alike": swap.owners_alike,
     }
     return grounds | scene.setting(scene.source, swap.ours, scene.source.owner[swap.ours], "swap")
