@@ -13,8 +13,8 @@ from clinfid.text.vocabulary import Vocabulary
 ONE, HALF = Decimal(1), Decimal("0.5")
 TIMES = "{time}"
 MAX_VALUES = 6
-MARKERS = ("cd", "ck")
-"""International names of stains, which are numbered whatever else the letters abbreviate."""
+MARKERS = ("cd",)
+"""International names of cell markers, which are numbered whatever else the letters abbreviate."""
 AGES = range(3, 110)
 _NUMERIC = ("number", FREQUENCY)
 _NOTHING = Term(concepts.GRAMMAR["stop"], -1, -1, "\n")
@@ -232,7 +232,8 @@ class Quantities:
         )
         if self._text[number.start].isdigit():
             return before.end == number.start and (lettered or "unlisted" in before.concept.marks or word in MARKERS)
-        return (lettered and not has(word, "article") and not has(word, "pronoun")) or has(word, "code_letter")
+        named = word in MARKERS or has(word, "code_letter")
+        return named or (lettered and not has(word, "article") and not has(word, "pronoun"))
 
     def _code(self, index: int, value: Decimal) -> int:
         before, values = self._read[-1], [value]

@@ -90,7 +90,8 @@ def _takes_back(terms: list[Term], index: int, words: Vocabulary, dictated: bool
     set_off = 1 < index < len(terms) - 2 and all(terms[index + step].concept.kind in _PAUSES for step in (-1, 1))
     if not (dictated or set_off):
         return False
-    linked = words.has(terms[index + 1].word, "counted_link") and index + 2 < len(terms)
+    link = terms[index + 1].word
+    linked = (words.has(link, "counted_link") or words.has(link, "determiner")) and index + 2 < len(terms)
     before, after = terms[index - 1 - set_off], terms[index + 1 + (set_off or linked)]
     return _alike(before, after) and bool((before.quantity and after.quantity) or before.concept.axis == "side")
 
