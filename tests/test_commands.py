@@ -35,6 +35,13 @@ def units_of(call, table, text, lang="en"):
     return json.loads(call("units", table({"text": text, "lang": lang}), "--format", "jsonl")[1])["units"]
 
 
+def test_demo_finds_every_planted_error(call):
+    results = [json.loads(line) for line in call("demo", "--format", "jsonl")[1].splitlines()]
+    found = [sorted(error["type"] for error in result["errors"] if error["critical"]) for result in results]
+    assert found == [["LAT", "POL", "UNIT"], ["ADD", "NUM"], []]
+    assert not any(error["needs_review"] for error in results[0]["errors"])
+
+
 def test_demo_shows_critical_errors_with_both_quotes_marked(call):
     status, out, _ = call("demo")
     assert status == 0

@@ -27,6 +27,16 @@ CRITICAL = [
     ("CERT", "肺栓塞待排。", "肺栓塞。"),
     ("OMI", "Sore throat. Allergic to penicillin.", "Sore throat."),
     ("ADD", "Tuse seacă.", "Tuse seacă. Hemoptizie."),
+    ("POL", "Denies nausea but continues to have chest pain.", "Denies nausea and chest pain."),
+    ("POL", "Neagă melena și consumul de alcool.", "Are melenă și nu consumă alcool."),
+    ("POL", "Vena este incompresibilă.", "Vena este compresibilă."),
+    ("ENTITY", "肝动脉血栓形成。", "肝静脉血栓形成。"),
+    ("TEMP", "Radiotherapy before resection.", "Resection followed by radiotherapy."),
+    (
+        "LAT",
+        "cyst in the left ovary right ovary normal advise excision of the left ovarian cyst",
+        "Left ovarian cyst. The right ovary is normal. Excision of the right ovarian cyst is advised.",
+    ),
 ]
 EQUIVALENT = [
     ("Splenomegaly and kidney stones.", "The spleen is enlarged. Renal calculi."),
@@ -37,6 +47,11 @@ EQUIVALENT = [
     ("Nausea after the headache.", "Headache before the nausea."),
     ("Bilateral pleural effusions.", "Left pleural effusion. Right pleural effusion."),
     ("Diverticulitis on amoxicillin.", "Diverticulitus on amoxicilin."),
+    ("two point four million units", "2.4 million units."),
+    ("Released at 75 minutes.", "Released at 1 hour 15 minutes."),
+    ("HIV test done, result negative.", "HIV test negative."),
+    ("58M with chest pain.", "A 58-year-old man with chest pain."),
+    ("înălțime un metru șaptezeci și șase", "Înălțime 176 cm."),
     ("b p one thirty over eighty five", "BP 130/85."),
     ("um ramipril ten sorry five milligrams full stop", "Ramipril 5 mg."),
     ("fractură de femur stâng corectez drept punct", "Fractură de femur drept."),

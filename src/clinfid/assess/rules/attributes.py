@@ -151,6 +151,7 @@ class Attributes:
             "polarity, claim hedged": claim.certainty != "definite",
             "polarity, claim has other negation": min(ours, others) > 0 and not set_off,
         }
+        grounds["a denial plainly lost"] = grounds["a finding plainly flipped"] and not min(ours, others)
         return Mismatch("polarity", unit.cue or unit.head, theirs.cue or theirs.head, grounds)
 
     def _agrees(self, place: int, terms: list[Term]) -> bool:

@@ -24,6 +24,7 @@ FLOORS = {
     "dangerous and gone": 0.55,
     "a word and its opposite": 0.8,
     "a finding plainly flipped": 0.6,
+    "a denial plainly lost": 0.91,
 }
 """Reported whatever the weights say: nothing is invisible, and a missed critical error is the worst fault."""
 

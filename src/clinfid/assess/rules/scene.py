@@ -23,8 +23,10 @@ def class_of(concept: Concept) -> str:
 
 def is_gone(residue: Residue) -> bool:
     """Lost whole, or in the part that makes it a finding: hepatitis is not hepatic."""
-    whole = residue.missing == 1 or (residue.core is not residue.term.concept and residue.core.kind == "finding")
-    return residue.found == LOST and whole and "implied" not in residue.term.concept.marks
+    concept, core = residue.term.concept, residue.core
+    only_its_site = concept.kind == "finding" and all(part is core or part.kind == "site" for part in concept.parts)
+    telling = core is not concept and (core.kind == "finding" or (only_its_site and core.kind != "site"))
+    return residue.found == LOST and (residue.missing == 1 or telling) and "implied" not in concept.marks
 
 
 class Rewording:
@@ -110,6 +112,8 @@ class Scene:
     def clutter(self, residue: Residue, partner: Residue | None = None) -> float:
         """The weight of what the other text has left over nearby: much of it means a paraphrase."""
         rivals = (r for r in self.pairing.rivals[residue] if r.found == LOST and r is not partner)
+        # A changed value is an error of its own, and explains no other.
+        rivals = (r for r in rivals if not (r.term.quantity and r in self.pairing.paired))
         return min(
             2.0,
             sum(r.core.weight for r in rivals if r not in self.pairing.explained and "implied" not in r.core.marks),
