@@ -21,6 +21,7 @@ FLOORS = {
     "measures exchanged": 0.55,
     "a name with a place more": 0.55,
     "affirmed in so many words": 0.55,
+    "a sentence of its own": 0.55,
     "dangerous and gone": 0.55,
     "a word and its opposite": 0.8,
     "a finding plainly flipped": 0.6,

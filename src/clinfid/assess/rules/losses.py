@@ -29,6 +29,7 @@ def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
         and "implied" not in concept.marks
     )
     gone = is_gone(residue)
+    initials = {r.term.word[0] for r in scene.pairing.rivals[residue] if r.found == LOST and other.abbreviates(r.term)}
     grounds: Grounds = {
         "alone": 1,
         f"alone {class_of(concept)}": 1,
@@ -71,10 +72,15 @@ def alone(scene: Scene, view: View, residue: Residue) -> Grounds:
         and scene.unanswered[view] > 0.2
         and scene.sentence_lost(view, residue.place) > 0.5
         and lost >= len(stated),
+        "a sentence of its own": residue.found == LOST
+        and residue.missing >= 0.5
+        and concept.kind in ("finding", "drug")
+        and concept.marks.isdisjoint(("minor", "unlisted", "implied"))
+        and len(view.window(residue.place)) == 1 < len(view.reading.sentences) - 2
+        and lost >= len(stated)
+        and not (reassuring or term.word[0] in initials),
         "measure gone": gone and not clutter and _is_measure(term, unit),
-        "alone, faces an abbreviation": any(
-            r.found == LOST and other.abbreviates(r.term) for r in scene.pairing.rivals[residue]
-        ),
+        "alone, faces an abbreviation": bool(initials),
         "alone, an abbreviation": view.abbreviates(term) and clutter > 0,
         "side gone": gone and concept.axis == "side" and "both" not in concept.marks and not clutter,
         "alone, weighty": weighty,
