@@ -90,7 +90,7 @@ class Attributes:
         we_deny = unit.polarity == "absent"
         denial, claim = (unit, theirs) if we_deny else (theirs, unit)
         denying, claiming = (self._view, self._other) if we_deny else (self._other, self._view)
-        at = self._counterpart if we_deny else self._place
+        denied_at, at = (self._place, self._counterpart) if we_deny else (self._counterpart, self._place)
         claimed = claiming.atoms[at]
         shared = [term for term in denial.focus if stated_in(term.concept, claimed)]
         if not shared or (denial.answered and not claim.answered and claiming.reading.conversation):
@@ -113,8 +113,8 @@ class Attributes:
         if self._free and (same_cue or (denied_nearby and (claim.ambiguous or denial.ambiguous))):
             self.ambiguous = denial.head.concept.kind == "finding" and not self._view.reading.conversation
             return None
-        denied = denying.around(self._place if we_deny else self._counterpart)
-        head = stated_in(claim.head.concept, denying.atoms[self._place if we_deny else self._counterpart])
+        denied = denying.around(denied_at)
+        head = stated_in(claim.head.concept, denying.atoms[denied_at])
         whole = all(stated_in(term.concept, self._other.atoms[self._counterpart]) for term in unit.terms)
         grounds: dict[str, float] = {
             "polarity": 1,
@@ -127,8 +127,7 @@ class Attributes:
             and denial.head.concept.kind not in CLINICAL,
             "polarity, claim far from any negation": not denied_nearby,
             "polarity, claim affirmed": any(cue.concept.kind == "affirmation" for cue in near_claim),
-            "polarity, claim says stop": "action:stop" in claimed
-            and "action:stop" not in denying.atoms[self._place if we_deny else self._counterpart],
+            "polarity, claim says stop": "action:stop" in claimed and "action:stop" not in denying.atoms[denied_at],
             "polarity, claim says resolved": "progress:resolved" in claiming.around(at)
             and "progress:resolved" not in denied,
             "polarity, claim has a word more": any(
